@@ -1,0 +1,1 @@
+"""The method contract, trials, the result store and curves."""

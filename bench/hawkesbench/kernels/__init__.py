@@ -1,0 +1,25 @@
+"""Fast building blocks for methods: states at events, cross moments, binned sums and the row likelihood."""
+
+from hawkesbench.kernels.binned import Bins
+from hawkesbench.kernels.cross import cross_moments, state_covariance
+from hawkesbench.kernels.devices import torch_device
+from hawkesbench.kernels.likelihood import fit_row, free_covariance, log_likelihood, row_derivatives
+from hawkesbench.kernels.states import States, per_event, quadrature, spaced_times
+from hawkesbench.kernels.threads import thread_count, thread_map
+
+__all__ = [
+    "Bins",
+    "States",
+    "cross_moments",
+    "fit_row",
+    "free_covariance",
+    "log_likelihood",
+    "per_event",
+    "quadrature",
+    "row_derivatives",
+    "spaced_times",
+    "state_covariance",
+    "thread_count",
+    "thread_map",
+    "torch_device",
+]

@@ -1,0 +1,202 @@
+"""The state X at chosen times."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from hawkesbench.kernels.tiles import NEGLIGIBLE
+from hawkesbench.model.events import Events
+
+# In units of 1 / beta: the pause between sequences, and the span of one shared exponential factor.
+_PAUSE = 50.0
+_EPOCH = 256.0
+
+
+def spaced_times(events: Events, beta: float) -> tuple[np.ndarray, np.ndarray]:
+    """Event times and (sequences, 2) windows, with a pause between sequences in which any state dies out."""
+    windows = np.column_stack([events.bounds[:-1], events.bounds[1:]])
+    if events.sequences == 1:
+        return events.times, windows
+    shifts = np.arange(events.sequences) * (_PAUSE / beta)
+    times = events.times + np.repeat(shifts, np.diff(events.offsets))
+    times.flags.writeable = False
+    return times, windows + shifts[:, None]
+
+
+class States:
+    """``X_j(t-)`` for any sources at the events of any target, in memory linear in the events.
+
+    Several `States` share one time axis if all are given the ``slowest`` of their decays.
+
+    Attributes:
+        integrals: (d,) the integral of each ``X_j`` over the windows.
+
+    >>> states = States(Events([1.0, 2.0], [0, 1], d=2, T=3.0), beta=1.0)
+    >>> states.at_events(1, [0]).round(3).tolist() == np.float32([[0.368]]).tolist()
+    True
+    """
+
+    def __init__(self, events: Events, beta: float, slowest: float | None = None) -> None:
+        self.events, self.beta = events, float(beta)
+        times, windows = spaced_times(events, slowest or beta)
+        self._x0 = np.zeros(events.d) if events.x0 is None else np.array(events.x0)
+        self._pointers = np.append(0, np.cumsum(events.counts))
+        self._times, self._after = _by_node(times, events.nodes, self._pointers, self._x0, self.beta)
+        self._ends = windows[:, 1]
+        # dX = -beta X dt + dN, integrated.
+        self.integrals = (events.counts + self._x0 - self.at_ends().sum(axis=1)) / self.beta
+
+    def times_of(self, node: int) -> np.ndarray:
+        """The node's events on the axis of `spaced_times`."""
+        return self._times[self._pointers[node] : self._pointers[node + 1]]
+
+    def at(self, times: np.ndarray, sources: Sequence[int] | np.ndarray, dtype: type = np.float32) -> np.ndarray:
+        """(sources, times) states just before sorted times on the axis of `spaced_times`."""
+        out: np.ndarray = np.empty((len(sources), len(times)), dtype)
+        self._fill(times, sources, out)
+        return out
+
+    def at_events(self, target: int, sources: Sequence[int] | np.ndarray) -> np.ndarray:
+        """(sources, events of the target) states, in float32."""
+        return self.at(self.times_of(target), sources)
+
+    def at_ends(self) -> np.ndarray:
+        """(d, sequences) states at the end of each window, with any events at that very time."""
+        return self.at(np.nextafter(self._ends, np.inf), np.arange(self.events.d), np.float64)
+
+    def design(self, target: int, sources: Sequence[int] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Features and their integrals for `fit_row`: a constant, then the state of each source."""
+        times = self.times_of(target)
+        features = np.empty((1 + len(sources), len(times)), np.float32)
+        features[0] = 1
+        self._fill(times, sources, features[1:])
+        return features, np.append(self.events.T, self.integrals[np.asarray(sources, dtype=int)])
+
+    def _fill(self, times: np.ndarray, sources: Sequence[int] | np.ndarray, out: np.ndarray) -> None:
+        trains = (self._times, self._after, self._pointers, self._x0)
+        _states_at(np.asarray(times, dtype=float), np.array(sources, dtype=np.int64), trains, self.beta, out)
+
+
+def per_event(events: Events, by_node: dict[int, np.ndarray]) -> np.ndarray:
+    """Values given for each event of some nodes, put in the order of ``events``; 0 for the other nodes."""
+    place = np.full(events.d, -1)
+    place[list(by_node)] = np.cumsum([0, *map(len, by_node.values())])[:-1]
+    return _scatter(events.nodes, place, np.concatenate(list(by_node.values())))
+
+
+@njit(cache=True, nogil=True)
+def _scatter(nodes: np.ndarray, place: np.ndarray, values: np.ndarray) -> np.ndarray:
+    out = np.zeros(len(nodes), values.dtype)
+    for e, node in enumerate(nodes):
+        if place[node] >= 0:
+            out[e] = values[place[node]]
+            place[node] += 1
+    return out
+
+
+def quadrature(events: Events, beta: float, step: float) -> tuple[np.ndarray, np.ndarray]:
+    """Times, on the axis of `spaced_times`, and weights for integrating a function of X over the windows.
+
+    This is the midpoint rule. A long silence, where X has died out, becomes one heavy point.
+    """
+    times, windows = spaced_times(events, beta)
+    return _quadrature(times, events.offsets, windows[:, 0].copy(), np.diff(events.bounds), step, 8 / beta)
+
+
+@njit(cache=True, nogil=True)
+def _quadrature(
+    times: np.ndarray, offsets: np.ndarray, starts: np.ndarray, lengths: np.ndarray, step: float, memory: float
+) -> tuple[np.ndarray, np.ndarray]:
+    points, weights = [], []
+    for s in range(len(starts)):
+        cells = int(np.ceil(lengths[s] / step))
+        width = lengths[s] / cells
+        cell, e, latest = 0, offsets[s], starts[s]
+        while cell < cells:
+            left = starts[s] + cell * width
+            while e < offsets[s + 1] and times[e] < left + width:
+                latest, e = times[e], e + 1
+            span = 1
+            if left - latest > memory:
+                following = int((times[e] - starts[s]) / width) if e < offsets[s + 1] else cells
+                span = max(1, following - cell)
+            points.append(left + span * width / 2)
+            weights.append(span * width)
+            cell += span
+    return np.array(points), np.array(weights)
+
+
+@njit(cache=True, nogil=True)
+def _by_node(
+    times: np.ndarray, nodes: np.ndarray, pointers: np.ndarray, x0: np.ndarray, beta: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Times grouped by node, and the node's state after each, scaled back to the start of its epoch."""
+    grouped, after = np.empty(len(times)), np.empty(len(times))
+    place = pointers[:-1].copy()
+    for e in range(len(times)):
+        grouped[place[nodes[e]]] = times[e]
+        place[nodes[e]] += 1
+    for node in range(len(x0)):
+        state, epoch = x0[node], 0.0
+        for e in range(pointers[node], pointers[node + 1]):
+            clock = beta * grouped[e]
+            if clock >= epoch + _EPOCH:
+                start = np.floor(clock / _EPOCH) * _EPOCH
+                state, epoch = state * np.exp(epoch - start), start
+            state += np.exp(clock - epoch)
+            after[e] = state
+    return grouped, after
+
+
+@njit(cache=True, nogil=True)
+def _states_at(
+    queries: np.ndarray,
+    sources: np.ndarray,
+    trains: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    beta: float,
+    out: np.ndarray,
+) -> None:
+    """Within an epoch a state is a product of two stored factors, so a query costs one exponential in all."""
+    times, after, pointers, x0 = trains
+    n = len(queries)
+    if n == 0:
+        return
+    epochs, down = np.empty(n), np.empty(n)
+    for q in range(n):
+        epochs[q] = np.floor(beta * queries[q] / _EPOCH) * _EPOCH
+        down[q] = np.exp(epochs[q] - beta * queries[q])
+    earlier = np.empty(n, np.int64)
+    for row, source in enumerate(sources):
+        own, scaled = times[pointers[source] : pointers[source + 1]], after[pointers[source] : pointers[source + 1]]
+        _count_earlier(own, queries, earlier)
+        for q in range(n):
+            e = earlier[q] - 1
+            clock, state = (beta * own[np.uint64(e)], scaled[np.uint64(e)]) if e >= 0 else (0.0, x0[source])
+            if clock < epochs[q]:
+                state = state * np.exp(-_EPOCH) if clock >= epochs[q] - _EPOCH else 0.0
+            state *= down[q]
+            out[row, q] = state if state > NEGLIGIBLE else 0.0
+
+
+@njit(cache=True, nogil=True)
+def _count_earlier(own: np.ndarray, queries: np.ndarray, earlier: np.ndarray) -> None:
+    """``np.searchsorted(own, queries)`` for sorted queries."""
+    if len(own) > 16 * len(queries):
+        earlier[:] = np.searchsorted(own, queries)
+        return
+    # Counting four comparisons at once leaves almost no branch to mispredict.
+    e, safe = 0, len(own) - 4
+    for q in range(len(queries)):
+        time = queries[q]
+        while e < safe:
+            u = np.uint64(e)
+            passed = (own[u] < time) + (own[u + np.uint64(1)] < time)
+            passed += (own[u + np.uint64(2)] < time) + (own[u + np.uint64(3)] < time)
+            e += passed
+            if passed < 4:
+                break
+        if e >= safe:
+            while e < len(own) and own[e] < time:
+                e += 1
+        earlier[q] = e

@@ -1,0 +1,1 @@
+"""Networks, events, the simulator, exact moments and scenarios."""

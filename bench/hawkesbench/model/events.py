@@ -1,0 +1,142 @@
+"""An observation: event times, their nodes, and the windows in which they were watched."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hawkesbench.errors import InputError
+from hawkesbench.model.network import positive
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Events:
+    """Events of ``d`` nodes in ``[0, T]``, sorted by time. All arrays are read-only.
+
+    Several sequences of one network (see `join`) lie end to end on one time axis: sequence ``s`` has the
+    window ``bounds[s]`` to ``bounds[s + 1]`` and the events ``offsets[s]:offsets[s + 1]``. Nothing carries
+    over from one sequence to the next. ``x0`` is the state ``X(0)``, or None where it is unknown.
+
+    >>> Events([2.0, 1.0], [0, 1], d=3, T=5.0).counts.tolist()
+    [1, 1, 0]
+    """
+
+    times: np.ndarray
+    nodes: np.ndarray
+    d: int
+    T: float
+    x0: np.ndarray | None
+    bounds: np.ndarray
+    offsets: np.ndarray
+    _labels: tuple[str, ...] | None
+
+    def __init__(
+        self,
+        times: ArrayLike,
+        nodes: ArrayLike,
+        d: int,
+        T: float,
+        x0: ArrayLike | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        T = positive("T", T)
+        times, nodes = np.asarray(times, dtype=float), np.asarray(nodes)
+        _check_events(times, nodes, d, T)
+        if np.any(times[1:] < times[:-1]):
+            order = np.argsort(times, kind="stable")
+            times, nodes = times[order], nodes[order]
+        if x0 is not None:
+            x0 = _frozen(x0, float)
+            if x0.shape != (d,) or not np.all(np.isfinite(x0) & (x0 >= 0)):
+                raise InputError(f"x0 must hold {d} finite numbers, none negative")
+        if labels is not None and len(labels) != d:
+            raise InputError(f"there are {len(labels)} labels for {d} nodes")
+        vars(self).update(
+            times=_frozen(times, float),
+            nodes=_frozen(nodes, np.int32),
+            d=int(d),
+            T=T,
+            x0=x0,
+            bounds=_frozen([0, T], float),
+            offsets=_frozen([0, len(times)], np.int64),
+            _labels=None if labels is None else tuple(map(str, labels)),
+        )
+
+    @classmethod
+    def join(cls, sequences: Sequence["Events"]) -> "Events":
+        """Independent recordings of one network as one observation. Each starts from rest: ``x0`` is dropped."""
+        parts = [part for sequence in sequences for part in sequence.split()]
+        if len({(part.d, part._labels) for part in parts}) != 1:
+            raise InputError("join needs one or more sequences, all with the same nodes")
+        bounds = np.cumsum([0.0, *(part.T for part in parts)])
+        times = np.concatenate([part.times + start for part, start in zip(parts, bounds, strict=False)])
+        nodes = np.concatenate([part.nodes for part in parts])
+        joined = cls(times, nodes, parts[0].d, bounds[-1], labels=parts[0]._labels)
+        offsets = np.cumsum([0, *map(len, parts)])
+        vars(joined).update(bounds=_frozen(bounds, float), offsets=_frozen(offsets, np.int64))
+        return joined
+
+    def split(self) -> Iterator["Events"]:
+        """Each sequence alone, with its window starting at 0."""
+        if self.sequences == 1:
+            yield self
+            return
+        for s in range(self.sequences):
+            rows, start = slice(self.offsets[s], self.offsets[s + 1]), self.bounds[s]
+            length = self.bounds[s + 1] - start
+            yield Events(self.times[rows] - start, self.nodes[rows], self.d, length, labels=self._labels)
+
+    def without_x0(self) -> "Events":
+        """The same events with the initial state withheld."""
+        other = object.__new__(Events)
+        vars(other).update(vars(self), x0=None)
+        return other
+
+    def by_node(self) -> list[np.ndarray]:
+        """One array of times for each node, as tick takes them."""
+        return np.split(self.times[np.argsort(self.nodes, kind="stable")], np.cumsum(self.counts)[:-1])
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def sequences(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The name of each node; its index if none was given."""
+        return self._labels or tuple(map(str, range(self.d)))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The number of events of each node."""
+        step = 1 << 22  # bincount copies its input to 64 bits
+        parts = (np.bincount(self.nodes[a : a + step], minlength=self.d) for a in range(0, len(self) + 1, step))
+        return _frozen(sum(parts), np.int64)
+
+
+def _check_events(times: np.ndarray, nodes: np.ndarray, d: int, T: float) -> None:
+    if d < 1:
+        raise InputError(f"d must be at least 1, not {d}")
+    if times.ndim != 1 or times.shape != nodes.shape:
+        raise InputError(f"times and nodes must be 1-D and equally long, not {times.shape} and {nodes.shape}")
+    if not len(times):
+        return
+    if not (times.min() >= 0 and times.max() <= T):
+        row = np.flatnonzero(~((times >= 0) & (times <= T)))[0]
+        raise InputError(f"the time {times[row]} in row {row} is not within the window [0, {T}]")
+    if nodes.dtype.kind not in "iu":
+        raise InputError(f"nodes must be integers from 0 to d - 1, not {nodes.dtype}")
+    if nodes.min() < 0 or nodes.max() >= d:
+        row = np.flatnonzero((nodes < 0) | (nodes >= d))[0]
+        raise InputError(f"the node {nodes[row]} in row {row} is not within 0 to {d - 1}")
+
+
+def _frozen(values: Any, dtype: Any) -> np.ndarray:
+    view = np.ascontiguousarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view

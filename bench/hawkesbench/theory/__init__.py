@@ -1,0 +1,1 @@
+"""Limits that no method can pass, and planning."""

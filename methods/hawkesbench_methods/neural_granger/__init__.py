@@ -1,0 +1,57 @@
+"""Neural Granger causality (Tank, Covert, Foti, Shojaie and Fox, 2021) for point processes."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+import hawkesbench as hb
+
+_BATCH_ELEMENTS = {"cpu": 1 << 22, "cuda": 1 << 29}
+
+
+@dataclass(frozen=True)
+class NeuralGranger(hb.Method):
+    """One small MLP for each target, on exponential filters of every source, with a group-sparse first layer.
+
+    Attributes:
+        hidden: Hidden units for each target.
+        strength: Scales the penalty, a z-score of order ``sqrt(log d)`` over the root of the target's events.
+        steps: Full-batch proximal steps.
+        scales: The filters' decays, as multiples of beta.
+        device: "cpu" or "cuda".
+    """
+
+    needs: ClassVar = ("beta",)
+
+    hidden: PositiveInt = 4
+    strength: PositiveFloat = 1.0
+    steps: PositiveInt = 60
+    scales: tuple[PositiveFloat, ...] = (1.0,)
+    device: str = "cpu"
+
+    def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
+        import torch
+
+        from hawkesbench_methods.neural_granger.inputs import Inputs
+        from hawkesbench_methods.neural_granger.training import train
+
+        device, d = hb.kernels.torch_device(self.device), events.d
+        inputs = Inputs(events, hints.need("beta"), self.scales, device)
+        level = self.strength * np.sqrt(4 * np.log(d) + 3)
+        edges, scores = np.zeros((d, d), bool), np.zeros((d, d))
+        budget = _BATCH_ELEMENTS.get(device.type, _BATCH_ELEMENTS["cpu"])
+        for targets in inputs.batches(budget):
+            generator = torch.Generator().manual_seed(self.seed)
+            edges[targets], scores[targets] = train(inputs.batch(targets), self.hidden, level, self.steps, generator)
+        return hb.Estimate(edges, scores=scores)
+
+    def prepare(self) -> None:
+        hb.kernels.torch_device(self.device)
+
+    def memory(self, d: int, events: float) -> float:
+        return 8e8 + 40 * d * d + 100 * len(self.scales) * events
+
+    def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
+        return {"strength": [0.8, 0.9, 1.0, 1.1, 1.2], "hidden": [2, 4, 8], "steps": [30, 60, 120]}
