@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import to_graph
 from hawkesbench_methods.tick_support import expand, realisations, tick_hawkes
 
@@ -50,8 +51,7 @@ class Adm4(hb.Method):
         return to_graph(events, hints, theta, mu, "refit")
 
     def prepare(self) -> None:
-        tick_hawkes()
-        hb.kernels.thread_count()
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 26 * d * events + 200 * d * d

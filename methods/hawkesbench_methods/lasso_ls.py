@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import PositiveFloat
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import Cut, penalty_level, to_graph
 
 
@@ -46,9 +47,7 @@ class LassoLs(hb.Method):
         return to_graph(events, hints, theta, rates - theta @ states.integrals / events.T, self.cut)
 
     def prepare(self) -> None:
-        import sklearn.linear_model  # noqa: F401
-
-        hb.kernels.thread_count()
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 36 * d * d + 24 * events

@@ -8,6 +8,7 @@ from pydantic import PositiveFloat
 from scipy import sparse
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import penalty_level, source_spread
 
 
@@ -46,7 +47,7 @@ class Correlation(hb.Method):
         return hb.Estimate(edges, scores=z, weights=edges * excess / spread)
 
     def prepare(self) -> None:
-        hb.kernels.thread_count()
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 60 * d * d + 24 * events

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import Cut, penalty_level, source_spread, to_graph
 from hawkesbench_methods.tick_support import expand, realisations, tick_hawkes
 
@@ -61,8 +62,7 @@ class TickLasso(hb.Method):
         return to_graph(events, hints, theta, mu, self.cut)
 
     def prepare(self) -> None:
-        tick_hawkes()
-        hb.kernels.thread_count()
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 17 * d * events + 400 * d * d

@@ -8,8 +8,9 @@ from pydantic import PositiveFloat, PositiveInt
 from scipy import sparse
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 
-_MAX_CELLS = 1e13
+_MAX_CELLS = 1e12
 _ROWS_AT_ONCE = 256
 
 
@@ -17,13 +18,14 @@ _ROWS_AT_ONCE = 256
 class TwoStage(hb.Method):
     """The paper's estimator: screen by binned covariance, then threshold a local least-squares fit.
 
-    A row whose Gram matrix is singular takes the least-norm solution, so a silent source gets 0.
+    A row whose Gram matrix is singular takes the least-norm solution, so a silent source gets 0. The result is
+    always that of (1) to (4) at the ``h``, ``R`` and ``m`` in its diagnostics.
 
     Attributes:
         h: The bin width.
         R: The level at which states are clipped.
         m: The number of candidates in a row; at most d are used.
-        scaling: Where ``h`` and ``R`` come from if None: the observed rates, or the orders in Theorem 3.1,
+        scaling: Where ``h`` and ``R`` come from if None: the data, or the orders in Theorem 3.1,
             ``h = alpha^2 / beta`` and ``R = 2 / alpha`` with ``alpha = theta_min / beta``.
         device: "cpu", or "cuda" for the two passes over the bins.
     """
@@ -37,77 +39,96 @@ class TwoStage(hb.Method):
     device: str = "cpu"
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
-        beta, theta_min, d = hints.need("beta"), hints.need("theta_min"), events.d
-        h, R = self._resolution(events, beta, theta_min)
-        if events.T / h * d > _MAX_CELLS:
-            raise hb.Skip(f"{events.T / h:.2g} bins of {d} nodes are above the limit of {_MAX_CELLS:.0e} cells: raise h")
-        bins = hb.kernels.Bins(events, beta, h, R, self.device)
-        if bins.n == 0:
-            raise hb.Skip(f"the window is shorter than one bin of h = {h:.3g}")
-        sums, z_sums = bins.cross_sums()
-        z_means = z_sums / bins.n
-        m = min(self.m or _default_size(events, hints.need("k")), d)
-        candidates, g = _screen(sums, z_means, bins.y_sums, m)
-        del sums
-
-        pairs = np.minimum(candidates[:, :, None], candidates[:, None]) * d
-        pairs += np.maximum(candidates[:, :, None], candidates[:, None])
-        distinct, place = np.unique(pairs, return_inverse=True)
-        gram = bins.pair_sums(distinct // d, distinct % d, z_means)[place].reshape(d, m, m)  # (2), times n
-        y = _least_squares(gram, g)  # (3)
-
-        def matrix(values: np.ndarray) -> sparse.csr_array:
-            return sparse.csr_array((values.ravel(), candidates.ravel(), m * np.arange(d + 1)), shape=(d, d), copy=True)
-
-        kept = y >= theta_min * h / 2  # (4)
-        return hb.Estimate(
-            matrix(kept),
-            scores=matrix(y / h),
-            weights=matrix(kept * y / h),
-            diagnostics={"candidates": matrix(np.ones((d, m), bool)), "coefficients": matrix(y), "h": h, "R": R, "m": m},
-        )
-
-    def _resolution(self, events: hb.Events, beta: float, theta_min: float) -> tuple[float, float]:
+        beta, theta_min = hints.need("beta"), hints.need("theta_min")
+        # Binning shrinks a coefficient by about h (rate + beta / 2), while the threshold stays put.
+        load = events.counts.max() / events.T / beta
+        h, R = min(0.12 / (beta * (load + 0.5)), events.T / events.sequences), 50 + 50 * load
         if self.scaling == "paper":
-            alpha = theta_min / beta
-            return self.h or alpha**2 / beta, self.R or 2 / alpha
-        # Binning shrinks a coefficient by about h (rate + beta / 2) while the threshold stays put.
-        rate = events.counts.max() / events.T
-        return self.h or 0.06 / (rate + beta / 2), self.R or 20 + 10 * rate / beta
+            h, R = theta_min**2 / beta**3, 2 * beta / theta_min
+        k = max(hints.need("k"), 1)
+        fit = _Fit(events, beta, self.h or h, self.R or R, self.m or 3 * k + 2, self.device)
+        m = self.m or fit.size_needed(k, theta_min)
+        if self.scaling == "data" and self.R is None and m == k and fit.only_misses(k, theta_min):
+            # Fine bins and hard clipping both raise the coefficients, and no row has room for a false edge.
+            fit = _Fit(events, beta, self.h or h / 5, load + np.sqrt(load / 2) + 0.35, m, self.device)
+        return fit.estimate(m, theta_min)
 
     def prepare(self) -> None:
-        hb.kernels.thread_count()
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
-        return 4 * d * d + 13 * events + 40 * d * min(self.m or 16, d) ** 2
+        return 4 * d * d + 13 * events + 60 * d * min(self.m or 16, d) ** 2
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         beta, k = hints.need("beta"), max(hints.need("k"), 1)
         return {
+            "m": sorted({k, k + 1, k + 2, 2 * k, 3 * k, 6 * k}),
+            "R": [0.3, 0.6, 1.0, 2.0, 3.0, 10.0],
             "h": [width / beta for width in (0.01, 0.02, 0.04, 0.08, 0.16)],
-            "R": [2.0, 4.0, 8.0, 32.0],
-            "m": sorted({k, k + 1, k + 2, 2 * k, 3 * k, 4 * k, 6 * k}),
         }
 
 
-def _default_size(events: hb.Events, k: int) -> int:
-    return max(1, 2 * k)
+class _Fit:
+    """The sums (1) and (2) for each row's ``most`` best candidates, best first, so that any m up to that is cheap."""
+
+    def __init__(self, events: hb.Events, beta: float, h: float, R: float, most: int, device: str) -> None:
+        d = events.d
+        self.d, self.h, self.R = d, h, R
+        if events.T / h * d > _MAX_CELLS:
+            raise hb.Skip(f"{events.T / h:.2g} bins of {d} nodes are above the limit of {_MAX_CELLS:.0e} cells")
+        bins = hb.kernels.Bins(events, beta, h, R, device)
+        if bins.n == 0:
+            raise hb.Skip(f"the window is shorter than one bin of h = {h:.3g}")
+        sums, z_sums = bins.cross_sums()
+        self.y_means = bins.y_sums / bins.n
+        self.candidates, self.g = _screen(sums, z_sums / bins.n, bins.y_sums, min(most, d))
+        del sums
+        left, right = self.candidates[:, :, None], self.candidates[:, None]
+        pairs = np.minimum(left, right) * d + np.maximum(left, right)
+        distinct, place = np.unique(pairs, return_inverse=True)
+        self.gram = bins.pair_sums(distinct // d, distinct % d, z_sums / bins.n)[place].reshape(pairs.shape)
+
+    def solve(self, m: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients (3) on the first m candidates, and their standard errors."""
+        gram = self.gram[:, :m, :m]
+        # At unit diagonal, one tolerance tells a singular matrix from sources of very different rates.
+        spread = np.sqrt(np.einsum("ijj->ij", gram))
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-5)
+        scales = scale[:, :, None] * scale[:, None]
+        inverse = np.linalg.pinv(gram * scales, rcond=1e-5, hermitian=True) * scales
+        variances = self.y_means[:, None] * np.abs(np.einsum("ijj->ij", inverse))
+        return np.einsum("ijl,il->ij", inverse, self.g[:, :m]), np.sqrt(variances) + 1e-300
+
+    def size_needed(self, k: int, theta_min: float) -> int:
+        """The least m, from k up, that keeps every clear parent. Each further candidate risks a false edge."""
+        y, errors = self.solve()
+        clear = (y >= theta_min * self.h / 2) & (y / errors > np.sqrt(4 * np.log(self.d) + 2))
+        return int(max(k, 1 + clear.nonzero()[1].max(initial=0)))
+
+    def only_misses(self, k: int, theta_min: float) -> bool:
+        """Whether all of every row's first k candidates look like parents, though some fall below the threshold."""
+        share = self.solve(k)[0] / (theta_min * self.h / 2)
+        return bool(0.3 < share.min() < 1 and (share < 1).mean() < 0.25)
+
+    def estimate(self, m: int, theta_min: float) -> hb.Estimate:
+        d, h, y = self.d, self.h, self.solve(m)[0]
+        m, kept = y.shape[1], y >= theta_min * h / 2  # (4)
+
+        def matrix(values: np.ndarray) -> sparse.csr_array:
+            return sparse.csr_array((values.ravel(), self.candidates[:, :m].ravel(), m * np.arange(d + 1)), (d, d), copy=True)
+
+        diagnostics = {"candidates": matrix(np.ones((d, m), bool)), "coefficients": matrix(y), "h": h, "R": self.R, "m": m}
+        return hb.Estimate(matrix(kept), scores=matrix(y / h), weights=matrix(kept * y / h), diagnostics=diagnostics)
 
 
 def _screen(sums: np.ndarray, z_means: np.ndarray, y_sums: np.ndarray, m: int) -> tuple[np.ndarray, np.ndarray]:
-    """The m sources with the largest score (1) in each row, and n times those scores."""
+    """The m sources with the largest score (1) in each row, best first, and n times those scores."""
     candidates, scores = [], []
     for first in range(0, len(sums), _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         F = sums[rows] - np.outer(y_sums[rows], z_means)
-        candidates.append(np.sort(np.argpartition(-F, m - 1)[:, :m]))
+        best = np.sort(np.argpartition(-F, m - 1)[:, :m])
+        order = np.argsort(-np.take_along_axis(F, best, axis=1), kind="stable")
+        candidates.append(np.take_along_axis(best, order, axis=1))
         scores.append(np.take_along_axis(F, candidates[-1], axis=1))
     return np.vstack(candidates), np.vstack(scores)
-
-
-def _least_squares(gram: np.ndarray, g: np.ndarray) -> np.ndarray:
-    # At unit diagonal, one tolerance tells a singular matrix from sources of very different rates.
-    spread = np.sqrt(np.einsum("ijj->ij", gram))
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
-    inverse = np.linalg.pinv(gram * scale[:, :, None] * scale[:, None], rcond=1e-5, hermitian=True)
-    return scale * np.einsum("ijl,il->ij", inverse, scale * g)

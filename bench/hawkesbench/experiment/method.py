@@ -81,10 +81,12 @@ class Method(ABC):
 
     Attributes:
         needs: The hints that `recover` cannot do without. A track that lacks one is skipped.
+        recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
         seed: Set by the harness for each trial. Use no other source of randomness.
     """
 
     needs: ClassVar[tuple[str, ...]] = ()
+    recording_options: ClassVar[dict[str, Any]] = {}
     seed: int = field(default=0, kw_only=True)
 
     @abstractmethod

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import pydantic
+from pydantic_core import to_jsonable_python
 
 from hawkesbench.errors import InputError
 from hawkesbench.experiment.method import Method
@@ -83,6 +84,16 @@ def build(cls: type[Options], options: dict[str, Any], what: str) -> Options:
 def options_of(plugin: Any) -> dict[str, Any]:
     """Every option of a method or scenario, as JSON values. The seed is the harness's, not an option."""
     return _adapter(type(plugin)).dump_python(plugin, mode="json", exclude={"seed"})  # type: ignore[arg-type]
+
+
+def defaults_of(cls: type[Any]) -> dict[str, Any]:
+    """The default of every option, as JSON values; "???", Hydra's mark, where there is none."""
+    defaults = {}
+    for field in dataclasses.fields(cls):
+        value = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        defaults[field.name] = "???" if value is dataclasses.MISSING else to_jsonable_python(value)
+    defaults.pop("seed", None)
+    return defaults
 
 
 def suggest(name: str, known: list[str]) -> str:

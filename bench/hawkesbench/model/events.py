@@ -91,8 +91,24 @@ class Events:
 
     def without_x0(self) -> "Events":
         """The same events with the initial state withheld."""
+        return self._with()
+
+    def pooled(self) -> "Events":
+        """All events as those of a single node."""
+        return self._with(nodes=_frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
+
+    def reversed(self) -> "Events":
+        """The recording played backwards."""
+        return self._with(
+            times=_frozen(self.T - self.times[::-1], float),
+            nodes=_frozen(self.nodes[::-1], np.int32),
+            bounds=_frozen(self.T - self.bounds[::-1], float),
+            offsets=_frozen(len(self) - self.offsets[::-1], np.int64),
+        )
+
+    def _with(self, **changes: Any) -> "Events":
         other = object.__new__(Events)
-        vars(other).update(vars(self), x0=None)
+        vars(other).update({name: value for name, value in vars(self).items() if name != "counts"}, x0=None, **changes)
         return other
 
     def by_node(self) -> list[np.ndarray]:

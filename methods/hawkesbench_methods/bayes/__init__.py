@@ -1,11 +1,14 @@
 """Exact-likelihood subset search, with a prior that is learned across rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
+import numpy as np
 from pydantic import PositiveInt
+from scipy import sparse
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 
 
 @dataclass(frozen=True)
@@ -17,21 +20,33 @@ class Bayes(hb.Method):
 
     Attributes:
         spare: How many sources in each row are examined beyond those that screening selects.
+        flexible: Check the paper's model, and depart from it if need be, even when told ``beta``.
         device: "cpu", or "cuda" for the pass over all pairs.
     """
 
+    recording_options: ClassVar = {"flexible": True}
+
     spare: PositiveInt = 8
+    flexible: bool = False
     device: str = "cpu"
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
+        from hawkesbench_methods.bayes.designs import Design
         from hawkesbench_methods.bayes.rows import search_rows
         from hawkesbench_methods.bayes.summary import summarise
 
-        rows = search_rows(hb.kernels.States(events, hints.beta), hints.k, self.spare, self.device)
-        return summarise(rows, events.d, hints, hints.beta)
+        if len(events) == 0:
+            empty = sparse.csr_array((events.d, events.d))
+            return hb.Estimate(empty, weights=empty, errors=empty, probabilities=empty, mu=np.zeros(events.d))
+        if self.flexible or hints.beta is None:
+            from hawkesbench_methods.bayes.flexible import fit_flexibly
+
+            return summarise(*fit_flexibly(events, hints, self.spare, self.device), hints)
+        design = Design([hb.kernels.States(events, hints.beta)])
+        return summarise(search_rows(design, hints.k, self.spare, self.device), design, hints)
 
     def prepare(self) -> None:
-        import hawkesbench_methods.bayes.summary  # noqa: F401
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 8 * d * d + 28 * events + 6e4 * d

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 import hawkesbench as hb
+from hawkesbench_methods.warm_up import warm_up
 
 _BATCH_ELEMENTS = {"cpu": 1 << 22, "cuda": 1 << 29}
 
@@ -48,7 +49,7 @@ class NeuralGranger(hb.Method):
         return hb.Estimate(edges, scores=scores)
 
     def prepare(self) -> None:
-        hb.kernels.torch_device(self.device)
+        warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
         return 8e8 + 40 * d * d + 100 * len(self.scales) * events

@@ -1,0 +1,32 @@
+"""``hawkesbench list``."""
+
+import argparse
+import inspect
+from importlib import resources
+from pathlib import Path
+
+
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("--options", action="store_true", help="show each plugin's options and their defaults")
+    flags = parser.parse_args(arguments)
+
+    from hawkesbench.cli.config import KINDS, config_folders
+    from hawkesbench.errors import InputError
+    from hawkesbench.experiment.registry import defaults_of, find, installed
+
+    folders = [Path(str(resources.files("hawkesbench.conf"))), *config_folders()]
+    for group in (*KINDS, "experiment", "launcher"):
+        print(f"{group}=")
+        for kind, name in ((kind, name) for kind in KINDS if kind == group for name in installed(kind)):
+            try:
+                plugin = find(kind, name)
+            except InputError as error:
+                print(f"  {name:20} BROKEN: {error}")
+                continue
+            print(f"  {name:20} {(inspect.getdoc(plugin) or ' ').splitlines()[0]}")
+            if flags.options:
+                print(" " * 24, *(f"{option}={value}" for option, value in defaults_of(plugin).items()))
+        for path in sorted(path for folder in folders for path in folder.glob(f"{group}/*.yaml")):
+            comments = [line[1:].strip() for line in path.read_text("utf-8").splitlines() if line.startswith("#")]
+            print(f"  {path.stem:20} {next((line for line in comments if not line.startswith('@')), '')}")
+    return 0

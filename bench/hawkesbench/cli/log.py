@@ -1,0 +1,22 @@
+"""``hawkesbench log``."""
+
+import argparse
+from pathlib import Path
+
+
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a result folder")
+    parser.add_argument("--mode", choices=["offline", "online"], default="offline", help="default: offline")
+    parser.add_argument("--project", default="hawkesbench")
+    parser.add_argument("--entity")
+    parser.add_argument("--group", help="default: the folder's name")
+    flags = parser.parse_args(arguments)
+
+    from hawkesbench.cli.report import report
+    from hawkesbench.experiment.store import read_records
+    from hawkesbench.reporting.wandb_runs import Mirror, WandbSettings
+
+    folder = flags.folder.resolve()
+    report([folder], folder / "report")
+    with Mirror(folder, folder.name, WandbSettings(flags.mode, flags.project, flags.entity, flags.group)) as mirror:
+        return int(not mirror.finish({record["curve"] for record in read_records([folder])}))
