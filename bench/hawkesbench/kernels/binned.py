@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from hawkesbench.kernels.threads import thread_map
-from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush
+from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
 from hawkesbench.model.events import Events
 
 _CHUNK = 256
@@ -110,14 +110,18 @@ def _tile_sums(stream: Stream, hits: np.ndarray, x0: np.ndarray, decay: float, R
                 state[lane] = state[lane] * decay if state[lane] > NEGLIGIBLE else 0.0
             add_row(recent, d, 1.0, clipped, 0)
             if r % FLUSH_AFTER == 0:
-                flush(recent, total, d)
+                for lane in range(TILE):
+                    total[d, lane] += recent[d, lane]
+                add_row(recent, d, -1.0, recent, d)
             while e < np.uint64(len(index)) and index[e] <= r:
                 if hits[e]:
                     node = np.uint32(nodes[e])
                     add_row(recent, node, 1.0, clipped, 0)
                     added[node] += 1
                     if added[node] % FLUSH_AFTER == 0:
-                        flush(recent, total, node)
+                        for lane in range(TILE):
+                            total[node, lane] += recent[node, lane]
+                        add_row(recent, node, -1.0, recent, node)
                 own = np.uint32(nodes[e] - first)
                 if own < TILE:
                     state[own] += jumps[e]

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from hawkesbench.kernels.states import States, spaced_times
 from hawkesbench.kernels.threads import thread_map
-from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush
+from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
 from hawkesbench.model.events import Events
 
 # States are rescaled after this many units of 1 / beta, well within the range of float32.
@@ -43,17 +43,17 @@ def state_covariance(states: States, moments: np.ndarray) -> np.ndarray:
 
     It follows from integrating ``d(X_j X_l)``, so it needs no second pass.
     """
-    events, beta = states.events, states.beta
+    events, beta, area = states.events, states.beta, states.area(2 * states.beta)
     x0 = np.zeros(events.d) if events.x0 is None else events.x0
     ends = states.at_ends()
     left = np.column_stack([x0, ends, states.integrals])
-    right = np.column_stack([x0, -ends, -2 * beta * states.integrals / events.T])
+    right = np.column_stack([x0, -ends, -states.integrals / (events.T * area)])
     covariance = np.empty_like(moments)
     for first in range(0, events.d, 256):
         rows = slice(first, first + 256)
-        covariance[rows] = (left[rows] @ right.T + moments[rows] + moments[:, rows].T) / (2 * beta)
+        covariance[rows] = (left[rows] @ right.T + moments[rows] + moments[:, rows].T) * area
     jumps = _simultaneous_jumps(spaced_times(events, beta)[0], events)
-    covariance[jumps.row, jumps.col] += jumps.data / (2 * beta)
+    covariance[jumps.row, jumps.col] += jumps.data * area
     return covariance
 
 
@@ -113,7 +113,9 @@ def _tile_moments(
                 add_row(recent, node, factors[e], state, 0)
                 added[node] += 1
                 if added[node] % FLUSH_AFTER == 0:
-                    flush(recent, total, node)
+                    for lane in range(TILE):
+                        total[node, lane] += recent[node, lane]
+                    add_row(recent, node, -1.0, recent, node)
             own = np.uint32(nodes[e] - first)
             if own < TILE:
                 following = e + np.uint64(1)

@@ -29,6 +29,9 @@ class States:
 
     Several `States` share one time axis if all are given the ``slowest`` of their decays.
 
+    With a ``resolution``, events can fall only on a lattice of that step, so integrals become sums over it.
+    Otherwise rounding, which hides each kernel's highest part in a tie, would look like inhibition.
+
     Attributes:
         integrals: (d,) the integral of each ``X_j`` over the windows.
 
@@ -37,15 +40,19 @@ class States:
     True
     """
 
-    def __init__(self, events: Events, beta: float, slowest: float | None = None) -> None:
-        self.events, self.beta = events, float(beta)
+    def __init__(self, events: Events, beta: float, slowest: float | None = None, resolution: float = 0.0) -> None:
+        self.events, self.beta, self.resolution = events, float(beta), resolution
         times, windows = spaced_times(events, slowest or beta)
         self._x0 = np.zeros(events.d) if events.x0 is None else np.array(events.x0)
         self._pointers = np.append(0, np.cumsum(events.counts))
         self._times, self._after = _by_node(times, events.nodes, self._pointers, self._x0, self.beta)
         self._ends = windows[:, 1]
         # dX = -beta X dt + dN, integrated.
-        self.integrals = (events.counts + self._x0 - self.at_ends().sum(axis=1)) / self.beta
+        self.integrals = (events.counts + self._x0 - self.at_ends().sum(axis=1)) * self.area(self.beta)
+
+    def area(self, decay: float) -> float:
+        """The integral of ``exp(-decay t)`` over ``t > 0``."""
+        return self.resolution / np.expm1(min(decay * self.resolution, 40)) if self.resolution else 1 / decay
 
     def times_of(self, node: int) -> np.ndarray:
         """The node's events on the axis of `spaced_times`."""

@@ -42,11 +42,3 @@ def add_row(_context: Any, into: Any, row: Any, weight: Any, source: Any, source
         builder.store(builder.fadd(builder.load(address(0), align=64), term), address(0), align=64)
 
     return types.void(into, types.int64, types.float32, source, types.int64), generate
-
-
-@njit(cache=True, nogil=True)
-def flush(recent: np.ndarray, total: np.ndarray, row: int) -> None:
-    """Move one row of float32 sums into the float64 total."""
-    for lane in range(recent.shape[1]):
-        total[row, lane] += recent[row, lane]
-        recent[row, lane] = 0

@@ -52,8 +52,6 @@ class Events:
             x0 = _frozen(x0, float)
             if x0.shape != (d,) or not np.all(np.isfinite(x0) & (x0 >= 0)):
                 raise InputError(f"x0 must hold {d} finite numbers, none negative")
-        if labels is not None and len(labels) != d:
-            raise InputError(f"there are {len(labels)} labels for {d} nodes")
         vars(self).update(
             times=_frozen(times, float),
             nodes=_frozen(nodes, np.int32),
@@ -62,8 +60,9 @@ class Events:
             x0=x0,
             bounds=_frozen([0, T], float),
             offsets=_frozen([0, len(times)], np.int64),
-            _labels=None if labels is None else tuple(map(str, labels)),
+            _labels=None,
         )
+        vars(self)["_labels"] = self.labelled(labels)._labels
 
     @classmethod
     def join(cls, sequences: Sequence["Events"]) -> "Events":
@@ -93,6 +92,12 @@ class Events:
         """The same events with the initial state withheld."""
         return self._with()
 
+    def labelled(self, labels: Sequence[str] | None) -> "Events":
+        """The same events with these names for the nodes."""
+        if labels is not None and len(labels) != self.d:
+            raise InputError(f"there are {len(labels)} labels for {self.d} nodes")
+        return self._with(x0=self.x0, _labels=None if labels is None else tuple(map(str, labels)))
+
     def pooled(self) -> "Events":
         """All events as those of a single node."""
         return self._with(nodes=_frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
@@ -108,7 +113,8 @@ class Events:
 
     def _with(self, **changes: Any) -> "Events":
         other = object.__new__(Events)
-        vars(other).update({name: value for name, value in vars(self).items() if name != "counts"}, x0=None, **changes)
+        vars(other).update({**vars(self), "x0": None, **changes})
+        vars(other).pop("counts", None)
         return other
 
     def by_node(self) -> list[np.ndarray]:
@@ -126,6 +132,18 @@ class Events:
     def labels(self) -> tuple[str, ...]:
         """The name of each node; its index if none was given."""
         return self._labels or tuple(map(str, range(self.d)))
+
+    @cached_property
+    def resolution(self) -> float:
+        """The step to which times were rounded, if they have ties and lie on a lattice; else 0."""
+        gaps = np.diff(self.times[:100_000])
+        apart = gaps[gaps > 0]
+        if len(apart) == len(gaps) or len(apart) < 20:
+            return 0.0
+        # Quantiles, since the gaps between sequences and the last bits of large times are off the lattice.
+        step = float(np.median(apart[apart < 1.5 * np.quantile(apart, 0.02)]))
+        steps = apart[apart < 100 * step] / step
+        return step if np.mean(np.abs(steps - steps.round()) < 0.02) > 0.9 else 0.0
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -51,8 +51,8 @@ def log_runs(folder: Path, group: str, settings: WandbSettings, keys: set[str], 
         with start("summary", "summary", {}) as run:
             sheets = {"leaderboard": leaderboard(own), **{name: getattr(own, name) for name in ("curves", "thresholds", "limits", "laws", "problems")}}
             logged = {name: wandb.Table(columns=list(sheet), data=_plain(sheet, "values")) for name, sheet in sheets.items() if len(sheet)}
-            figures = [wandb.Image(str(path), caption=path.stem) for path in sorted(folder.glob("report/figures/*.png"))]
-            run.log(logged | ({"figures": figures} if figures else {}))
+            figures = sorted(folder.glob("report/figures/*.png"))
+            run.log(logged | {f"figures/{path.stem}": wandb.Image(str(path)) for path in figures})
         yield None
 
 

@@ -29,7 +29,7 @@ def build_workspace(entity: str, project: str) -> Any:
         ],
         "The law": [against_d("T50 against log d", "T50"), against_d("The ceiling's T50 against log d", "ceiling_T50")],
         "Cost": [lines("Seconds for one fit", "seconds", log_y=True), lines("Failed trials", "failed")],
-        "Leaderboard": [panel.WeavePanelSummaryTable(table_name="leaderboard"), panel.MediaBrowser(media_keys=["figures"])],
+        "Leaderboard": [panel.WeavePanelSummaryTable(table_name="leaderboard")],
     }
     return view.Workspace(
         entity=entity,

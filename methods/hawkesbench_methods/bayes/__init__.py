@@ -42,14 +42,14 @@ class Bayes(hb.Method):
             from hawkesbench_methods.bayes.flexible import fit_flexibly
 
             return summarise(*fit_flexibly(events, hints, self.spare, self.device), hints)
-        design = Design([hb.kernels.States(events, hints.beta)])
+        design = Design([hb.kernels.States(events, hints.beta, resolution=events.resolution)])
         return summarise(search_rows(design, hints.k, self.spare, self.device), design, hints)
 
     def prepare(self) -> None:
         warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
-        return 8 * d * d + 28 * events + 6e4 * d
+        return (56 * d * d + 700 * events if self.flexible else 8 * d * d + 28 * events) + 6e4 * d
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         return {"spare": [4, 8, 16, 32]}

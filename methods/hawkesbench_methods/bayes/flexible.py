@@ -4,12 +4,14 @@ The flexible model gives each edge a choice of time scales, and each row a backg
 activity. If it fits no better than chance allows, the paper's model is used after all, and nothing is lost.
 """
 
+import logging
+
 import numpy as np
 
 import hawkesbench as hb
 from hawkesbench.kernels import States
 from hawkesbench_methods.bayes.designs import Columns, Design, fit_all, for_rows, stack
-from hawkesbench_methods.bayes.ladder import RUNG, Ladder, pruned
+from hawkesbench_methods.bayes.ladder import RUNG, Ladder, modest
 from hawkesbench_methods.bayes.rows import Row, fit, price, search_rows
 from hawkesbench_methods.bayes.time_scales import find_decays, refine
 
@@ -20,21 +22,25 @@ _SHARED_SLOWER = 3.0
 # What the flexible model gains on data from the paper's, in nats for each row, is well below this.
 _CHANCE_GAIN = 2.5
 _ALWAYS_TRY_PLAIN_UP_TO = 48
+_log = logging.getLogger("hawkesbench")
 
 
 def fit_flexibly(events: hb.Events, hints: hb.Hints, spare: int, device: str) -> tuple[dict[int, Row], Design]:
     """The rows under whichever model the recording calls for, and that model's design."""
     ladder = Ladder(events, hints.beta)
+    _log.info("Following the background at %d time scales", len(ladder.decays))
     centres = [hints.beta] if hints.beta else find_decays(ladder, device)
     factors = [1.0] if hints.beta else [1.0, RUNG, 1 / RUNG]
     centre_of = {max(centre * factor, ladder.slowest): centre for centre in centres for factor in factors}
     shared = tuple(map(ladder.population_for, centre_of))
 
     def background(target: int) -> Columns:
-        return pruned(ladder.background(target, max(centres[0] / _OWN_SLOWER, ladder.drift_decay(target)), shared))
+        return ladder.free_background(target, max(centres[0] / _OWN_SLOWER, ladder.drift_decay(target)), shared)
 
     design = Design([ladder.states_for(decay) for decay in centre_of], for_rows(events, background))
+    _log.info("Searching the parents of %d nodes", events.d)
     rows = search_rows(design, hints.k, spare, device)
+    _log.info("Checking the model")
     return _plain_if_adequate(ladder, design, rows, hints, spare, device) or _against_shared_input(
         ladder, design, rows, np.array(list(centre_of.values())), hints.k
     )
@@ -49,7 +55,7 @@ def _plain_if_adequate(
         return np.array([row.subsets.likelihood[0] - charge * len(row.parents) for row in fitted.values()])
 
     parents = {target: np.unique(row.parents % events.d) for target, row in rows.items()}
-    plain = Design([States(events, hints.beta or refine(ladder, flexible.states[0].beta, parents, {}))])
+    plain = Design([ladder.states_for(hints.beta or refine(ladder, flexible.states[0].beta, parents, {}))])
     if events.d > _ALWAYS_TRY_PLAIN_UP_TO:
         # Under a shared drive the plain search would fill every row with parents, slowly and in vain.
         same = for_rows(events, lambda i: fit_all(plain.columns(i, parents[i]))[1] - charge * len(parents[i]))
@@ -59,7 +65,7 @@ def _plain_if_adequate(
     if hints.beta is None:
         beta = refine(ladder, plain.states[0].beta, {target: row.parents for target, row in plain_rows.items()}, {})
         if abs(np.log(beta / plain.states[0].beta)) > 0.03:
-            plain = Design([States(events, beta)])
+            plain = Design([ladder.states_for(beta)])
             plain_rows = search_rows(plain, hints.k, spare, device)
     gains = scores(rows) - scores(plain_rows)
     return (plain_rows, plain) if gains.sum() < _CHANCE_GAIN * len(gains) + 8 and gains.max() < charge + 12 else None
@@ -75,16 +81,16 @@ def _against_shared_input(
     """
     events, backwards = ladder.events, ladder.events.reversed()
     slow = {centre: max(centre / _SHARED_SLOWER, ladder.slowest) for centre in centres}
-    sides = {centre: (ladder.states_for(decay), States(backwards, decay, ladder.slowest)) for centre, decay in slow.items()}
+    sides = {centre: (ladder.states_for(decay), States(backwards, decay, ladder.slowest, events.resolution)) for centre, decay in slow.items()}
 
     def background(target: int) -> Columns:
         scales, sources = np.divmod(rows[target].parents, events.d)
-        parts = [design.backgrounds[target]]
+        parts = []
         for centre, (before, after) in sides.items():
             others = np.setdiff1d(sources[centres[scales] == centre], [target])
             smooth = before.at_events(target, others) + after.at_events(target, others)[:, ::-1]
             parts.append((smooth, (before.integrals + after.integrals)[others]))
-        return stack(*parts)
+        return stack(design.backgrounds[target], modest(design.columns(target, rows[target].parents), stack(*parts)))
 
     guarded = Design(design.states, for_rows(events, background))
     return for_rows(events, lambda i: fit(guarded, i, rows[i].candidates, rows[i].parents, k)[0]), guarded

@@ -1,12 +1,13 @@
 """Finding the time scales at which nodes trigger each other."""
 
+import logging
 from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from hawkesbench_methods.bayes.designs import Columns, Design, fit_all, for_rows
-from hawkesbench_methods.bayes.ladder import RUNG, Ladder, condensed
+from hawkesbench_methods.bayes.ladder import RUNG, Ladder
 from hawkesbench_methods.bayes.rows import price, search_rows
 
 # Edges that only another time scale shows must be worth this many nats for that scale to be added.
@@ -20,13 +21,17 @@ def find_decays(ladder: Ladder, device: str) -> list[float]:
     Without such edges the decay is that of the self-loops, and without those it is the typical event rate.
     """
     events = ladder.events
-    backgrounds = for_rows(events, lambda target: condensed(ladder.background(target, np.inf)))
+    backgrounds = for_rows(events, lambda target: ladder.background(target, np.inf))
     alone = for_rows(events, lambda target: fit_all(backgrounds[target])[1])
     bar = price(events.d**2) + 2
-    found = [search_rows(Design([states], backgrounds), None, 4, device, rounds=1) for states in ladder.states]
+    found = []
+    for number, states in enumerate(ladder.states, 1):
+        logging.getLogger("hawkesbench").info("Trying time scale %d of %d", number, len(ladder.states))
+        found.append(search_rows(Design([states], backgrounds), None, 4, device, rounds=1))
     gains = np.array(
         [[max(0, row.subsets.likelihood[0] - alone[i] - bar * len(row.parents)) for i, row in rows.items()] for rows in found]
     )
+    gains *= [[len(row.parents) > 0 for row in rows.values()] for rows in found]
     if not gains.any():
         return [_self_decay(ladder, bar)]
     top = int(gains.sum(axis=1).argmax())
@@ -58,7 +63,7 @@ def _climb(likelihood: Callable[[float], float], decay: float, slowest: float) -
 
 def _self_decay(ladder: Ladder, bar: float) -> float:
     events = ladder.events
-    backgrounds = for_rows(events, lambda target: condensed(ladder.background(target, ladder.drift_decay(target))))
+    backgrounds = for_rows(events, lambda target: ladder.background(target, ladder.drift_decay(target)))
 
     def gains(target: int) -> np.ndarray:
         alone, own = fit_all(backgrounds[target])[1], np.array([target])
