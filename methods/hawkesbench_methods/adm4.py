@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import hawkesbench as hb
-from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import to_graph
 from hawkesbench_methods.tick_support import expand, realisations, tick_hawkes
+from hawkesbench_methods.warm_up import warm_up
 
 
 @dataclass(frozen=True)

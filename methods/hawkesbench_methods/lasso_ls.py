@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import PositiveFloat
 
 import hawkesbench as hb
-from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import Cut, penalty_level, to_graph
+from hawkesbench_methods.warm_up import warm_up
 
 
 @dataclass(frozen=True)

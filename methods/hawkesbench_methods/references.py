@@ -8,8 +8,8 @@ from pydantic import PositiveFloat
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import penalty_level, source_spread
+from hawkesbench_methods.warm_up import warm_up
 
 
 @dataclass(frozen=True)

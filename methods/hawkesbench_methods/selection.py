@@ -14,7 +14,9 @@ def source_spread(events: hb.Events, beta: float) -> np.ndarray:
     """(d,) the integral of each state's squared deviation from its mean."""
     states = hb.kernels.States(events, beta)
     own = np.array([states.at_events(node, [node]).sum(dtype=float) for node in range(events.d)])
-    return np.maximum((2 * own + events.counts) / (2 * beta) - states.integrals**2 / events.T, events.counts / (4 * beta))
+    return np.maximum(
+        (2 * own + events.counts) / (2 * beta) - states.integrals**2 / events.T, events.counts / (4 * beta)
+    )
 
 
 def penalty_level(d: int, cut: Cut) -> float:
@@ -36,7 +38,7 @@ def to_graph(events: hb.Events, hints: hb.Hints, theta: np.ndarray, mu: np.ndarr
         return hb.Estimate(theta > 0, weights=theta, mu=mu)
     states, d = hb.kernels.States(events, hints.need("beta")), events.d
     weights, scores, mu = sparse.lil_array((d, d)), sparse.lil_array((d, d)), np.zeros(d)
-    for target in np.flatnonzero(events.counts):
+    for target in np.flatnonzero(events.counts).tolist():
         sources = np.flatnonzero(theta[target] > 0)
         features, integrals = states.design(target, sources)
         rate, columns = events.counts[target] / events.T, np.arange(len(features))
@@ -54,7 +56,9 @@ def to_graph(events: hb.Events, hints: hb.Hints, theta: np.ndarray, mu: np.ndarr
             if hints.theta_min:
                 holds = fitted[weakest] >= hints.theta_min / 2
             else:
-                smaller = hb.kernels.fit_row(features, integrals, columns[rest], fitted[rest], lower[rest], lower[rest] + np.inf)
+                smaller = hb.kernels.fit_row(
+                    features, integrals, columns[rest], fitted[rest], lower[rest], lower[rest] + np.inf
+                )
                 holds = value - smaller[1] > _ebic_price(events.counts[target], d)
             if holds and (hints.k is None or len(rest) <= hints.k):
                 break

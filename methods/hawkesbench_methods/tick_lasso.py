@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 import hawkesbench as hb
-from hawkesbench_methods.warm_up import warm_up
 from hawkesbench_methods.selection import Cut, penalty_level, source_spread, to_graph
 from hawkesbench_methods.tick_support import expand, realisations, tick_hawkes
+from hawkesbench_methods.warm_up import warm_up
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class TickLasso(hb.Method):
         noise = beta * np.sqrt(np.outer(1 / rates, source_spread(events, beta)[active])).ravel()
         penalty = np.append(np.zeros(d), self.strength * penalty_level(events.d, self.cut) * noise)
         # In units of standard errors the problem is well conditioned.
-        unit = np.append(np.sqrt(rates / events.T), 1 / np.sqrt(noise**2 + np.outer(events.T / rates, rates**2).ravel()))
+        unit = np.append(
+            np.sqrt(rates / events.T), 1 / np.sqrt(noise**2 + np.outer(events.T / rates, rates**2).ravel())
+        )
         start = np.append(rates, np.zeros(d * d))
         offset = n * model.loss(start)
 

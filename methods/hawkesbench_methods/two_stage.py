@@ -115,9 +115,17 @@ class _Fit:
         m, kept = y.shape[1], y >= theta_min * h / 2  # (4)
 
         def matrix(values: np.ndarray) -> sparse.csr_array:
-            return sparse.csr_array((values.ravel(), self.candidates[:, :m].ravel(), m * np.arange(d + 1)), (d, d), copy=True)
+            return sparse.csr_array(
+                (values.ravel(), self.candidates[:, :m].ravel(), m * np.arange(d + 1)), (d, d), copy=True
+            )
 
-        diagnostics = {"candidates": matrix(np.ones((d, m), bool)), "coefficients": matrix(y), "h": h, "R": self.R, "m": m}
+        diagnostics = {
+            "candidates": matrix(np.ones((d, m), bool)),
+            "coefficients": matrix(y),
+            "h": h,
+            "R": self.R,
+            "m": m,
+        }
         return hb.Estimate(matrix(kept), scores=matrix(y / h), weights=matrix(kept * y / h), diagnostics=diagnostics)
 
 

@@ -45,12 +45,18 @@ class _Lengths:
 
 def job_of(config: DictConfig) -> tuple[Job, WandbSettings]:
     """The checked job that a composed config describes."""
-    values: Any = OmegaConf.to_container(OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]), resolve=True, throw_on_missing=True)
+    values: Any = OmegaConf.to_container(
+        OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]),
+        resolve=True,
+        throw_on_missing=True,
+    )
     method, scenario = (_choice(kind, values.pop(kind)) for kind in KINDS)
     settings = build(RunConfig, {**values, "out": str(Path(str(values["out"])).expanduser().resolve())}, "run")
     lengths = settings.T_over_log_d
     if lengths != "auto":
-        lengths = build(_Lengths, {"T_over_log_d": lengths if isinstance(lengths, list) else [lengths]}, "run").T_over_log_d
+        lengths = build(
+            _Lengths, {"T_over_log_d": lengths if isinstance(lengths, list) else [lengths]}, "run"
+        ).T_over_log_d
         if not lengths:
             raise InputError("T_over_log_d is an empty list: give a number, a list or auto")
     protocol = Protocol(**{one.name: getattr(settings, one.name) for one in dataclasses.fields(Protocol)})
@@ -108,7 +114,12 @@ class SchemaSource(ConfigSource):
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
         if config_path == "":
             return [*KINDS] if results_filter != ObjectType.CONFIG else []
-        return [name for kind in KINDS if kind == config_path and results_filter != ObjectType.GROUP for name in _plugins(kind)]
+        return [
+            name
+            for kind in KINDS
+            if kind == config_path and results_filter != ObjectType.GROUP
+            for name in _plugins(kind)
+        ]
 
 
 class PluginSearchPath(SearchPathPlugin):

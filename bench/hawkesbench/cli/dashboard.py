@@ -16,7 +16,10 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     workspace = build_workspace(flags.entity, flags.project)
     if flags.dry_run:
         for section in workspace.sections:
-            print(f"{section.name}: " + "; ".join(getattr(panel, "title", None) or type(panel).__name__ for panel in section.panels))
+            print(
+                f"{section.name}: "
+                + "; ".join(getattr(panel, "title", None) or type(panel).__name__ for panel in section.panels)
+            )
         return 0
     try:
         print(workspace.save().url)

@@ -17,7 +17,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     folders = [Path(str(resources.files("hawkesbench.conf"))), *config_folders()]
     for group in (*KINDS, "experiment", "launcher"):
         print(f"{group}=")
-        for kind, name in ((kind, name) for kind in KINDS if kind == group for name in installed(kind)):
+        for kind, name in ((one, name) for one in KINDS if one == group for name in installed(one)):
             try:
                 plugin = find(kind, name)
             except InputError as error:

@@ -10,7 +10,13 @@ from hawkesbench.errors import InputError
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="a table, .npz, EasyTPP .json, phy folder, or files of times")
+    add(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="a table, .npz, EasyTPP .json, phy folder, or files of times",
+    )
     add("--out", type=Path, default=Path("edges.csv"), help="the edge list; .graphml and .html go beside it")
     add("--time", metavar="COLUMN", help="numbers or dates (default: the obvious column)")
     add("--node", metavar="COLUMN", help="who fired (default: the obvious column)")

@@ -30,7 +30,7 @@ class Task:
 
     def __call__(self, composed: DictConfig) -> None:
         launcher = HydraConfig.get()
-        number = launcher.job.get("num", 0)
+        number = getattr(launcher.job, "num", 0)
         try:
             job = config.job_of(composed)[0]
             if "LocalLauncher" in launcher.launcher._target_ and job.protocol.cores is None:

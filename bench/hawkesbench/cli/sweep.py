@@ -3,6 +3,7 @@
 import argparse
 import re
 from pathlib import Path
+from typing import Any
 
 from hydra import compose, initialize_config_module
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
@@ -66,7 +67,10 @@ def expand(arguments: list[str]) -> tuple[list[Job], WandbSettings]:
 def _job_overrides(flags: argparse.Namespace) -> list[list[str]]:
     parser, loader = OverridesParser.create(), GlobalHydra.instance().config_loader()
     overrides = parser.parse_overrides(flags.overrides)
-    if not any(override.is_sweep_override() or "experiment" in override.key_or_group for override in overrides) and not flags.config_dir:
+    if (
+        not any(override.is_sweep_override() or "experiment" in override.key_or_group for override in overrides)
+        and not flags.config_dir
+    ):
         return [flags.overrides]
     settings = loader.load_configuration(flags.config_name, flags.overrides, RunMode.MULTIRUN).hydra
     if not (flags.multirun or settings.mode == RunMode.MULTIRUN):
@@ -74,7 +78,12 @@ def _job_overrides(flags: argparse.Namespace) -> list[list[str]]:
             raise InputError("a list of values such as d=8,16 is a sweep: add -m")
         return [flags.overrides]
     swept = [f"{key}={value}" for key, value in (settings.sweeper.get("params") or {}).items()]
-    return [list(job) for job in BasicSweeper.split_arguments(OverridesParser.create(loader).parse_overrides(swept + flags.overrides), None)[0]]
+    return [
+        list(job)
+        for job in BasicSweeper.split_arguments(
+            OverridesParser.create(loader).parse_overrides(swept + flags.overrides), None
+        )[0]
+    ]
 
 
 def _explain(error: Exception) -> str:
@@ -84,8 +93,12 @@ def _explain(error: Exception) -> str:
         return f"no {group} is called {name!r}.{suggest(name, list(error.options))}"
     if unknown := re.match(r"Could not override '([\w.]+)'", message):
         *path, name = unknown[1].split(".")
-        node = getattr(error.__cause__, "parent_node", None)
+        node: Any = getattr(error.__cause__, "parent_node", None)
         known = [str(key) for key in node if key not in ("hydra", "plugin")] if OmegaConf.is_dict(node) else []
-        owner = f"the {path[-1]} {Path(node.plugin).stem}" if node is not None and "plugin" in node else ".".join(path) or "run"
+        owner = (
+            f"the {path[-1]} {Path(node.plugin).stem}"
+            if node is not None and "plugin" in node
+            else ".".join(path) or "run"
+        )
         return f"{owner} has no option {name!r}." + (suggest(name, known) if known else "")
     return " ".join(message.splitlines()[:2])

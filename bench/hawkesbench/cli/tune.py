@@ -26,7 +26,9 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     from hawkesbench.experiment.tuning import tune
     from hawkesbench.reporting.summaries import tuning_summary
 
-    protocol = build(Protocol, {"out": flags.out, "trials": flags.trials, "seed": flags.seed, "ceiling_up_to": 0}, "tune")
+    protocol = build(
+        Protocol, {"out": flags.out, "trials": flags.trials, "seed": flags.seed, "ceiling_up_to": 0}, "tune"
+    )
     scenario = Choice("scenario", flags.scenario, parse_options(flags.set))
     job = Job.checked(Choice("method", flags.method), scenario, flags.hints, flags.d, "auto", protocol)
     tuned = tune(job, flags.budget, flags.calibration_trials)

@@ -17,7 +17,9 @@ def read_text(path: Path, encoding: str) -> str:
     try:
         return path.read_text(encoding)
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"{path} cannot be read as {encoding} text ({error}): save it as UTF-8, or give --encoding") from None
+        raise InputError(
+            f"{path} cannot be read as {encoding} text ({error}): save it as UTF-8, or give --encoding"
+        ) from None
 
 
 def read_delimited(path: Path, encoding: str, roles: dict[str, str | None]) -> pd.DataFrame:

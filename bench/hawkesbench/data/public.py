@@ -43,7 +43,7 @@ class Recorded(Scenario):
         from hawkesbench.data.truth import read_truth
 
         (first, last), files = self.window, _files(self)
-        if T > (last - first) * (1 + 1e-9):
+        if (last - first) * (1 + 1e-9) < T:
             raise Skip(f"the recording lasts only {last - first:g}")
         start = first + rng.uniform(0, max(last - first - T, 0))
         events = read_recording(_table(files[0]), Layout(sequence=self.sequence, start=start, end=start + T)).events
@@ -128,7 +128,9 @@ class HuaweiWireless(Recorded):
 class Csl2023(Recorded):
     """Alarms of the NeurIPS 2023 CSL competition's sample, all devices pooled (Huawei; Apache 2.0)."""
 
-    upstream = f"{_GITHUB}/huawei-noah/trustworthyAI/46c3d29be7447638942255eeb607ef9b4b8e4632/competition/NeurIPS2023/sample"
+    upstream = (
+        f"{_GITHUB}/huawei-noah/trustworthyAI/46c3d29be7447638942255eeb607ef9b4b8e4632/competition/NeurIPS2023/sample"
+    )
     checksums: ClassVar = {
         "alarm.csv": "7d9acb9fbad677037b656dc06d3cc8be9ab80ae08db6514ad57eaa4e4040613b",
         "true_graph.npy": "a2f0ae36a2ff95775a6ac3a6cb37598ffb3c3a973cb5253b292193694fc49a3d",

@@ -56,7 +56,9 @@ def read_events(source: Any, **layout: Any) -> Events:
 def read_recording(source: Any, layout: Layout) -> Recording:
     if isinstance(source, Events):
         return Recording(source)
-    roles = {"time": layout.time and layout.time.split("+")[0]} | ({"latitude": None} if layout.grid else {"node": layout.node})
+    roles = {"time": layout.time and layout.time.split("+")[0]} | (
+        {"latitude": None} if layout.grid else {"node": layout.node}
+    )
     table = read_table(source, layout.encoding, roles)
     names, spelling = list(table.columns), Spelling(layout.decimal, layout.date_order)
     if len(table) > MAX_EVENTS:
@@ -64,12 +66,18 @@ def read_recording(source: Any, layout: Layout) -> Recording:
     used = {"time": _time_cells(table, layout.time)}
     if table.empty:
         raise InputError("there are no events")
-    used["node"] = table.iloc[:, column(names, "node", layout.node)] if layout.grid is None else _grid_cells(table, layout.grid, spelling)
+    used["node"] = (
+        table.iloc[:, column(names, "node", layout.node)]
+        if layout.grid is None
+        else _grid_cells(table, layout.grid, spelling)
+    )
     if layout.sequence or (layout.sequence is None and matches(names, "sequence", None)):
         used["sequence"] = table.iloc[:, column(names, "sequence", layout.sequence)]
     nodes, labels = _encode(used["node"], table.attrs.get("nodes", []))
     if len(labels) > MAX_NODES:
-        raise InputError(f"{used['node'].name} has {len(labels):,} distinct values, above the limit of {MAX_NODES:,} nodes")
+        raise InputError(
+            f"{used['node'].name} has {len(labels):,} distinct values, above the limit of {MAX_NODES:,} nodes"
+        )
     sequences = _encode(used["sequence"], [])[0] if "sequence" in used else np.zeros(len(table), int)
     if (sequences.max() + 1) * len(labels) > MAX_SEQUENCES_TIMES_NODES:
         raise InputError(f"sequences times nodes is above the limit of {MAX_SEQUENCES_TIMES_NODES:,}")
@@ -89,7 +97,9 @@ def read_recording(source: Any, layout: Layout) -> Recording:
 
     events = _windowed(times, nodes, sequences, labels, bound("start"), bound("end"))
     unit = "seconds" if is_clock else table.attrs.get("unit", Recording.unit)
-    return Recording(events, unit, ", ".join(f"{role} = {cells.name}" for role, cells in used.items()), len(table) - len(events))
+    return Recording(
+        events, unit, ", ".join(f"{role} = {cells.name}" for role, cells in used.items()), len(table) - len(events)
+    )
 
 
 def natural_order(label: str) -> tuple[list[Any], str]:
@@ -118,7 +128,10 @@ def _grid_cells(table: pd.DataFrame, size: float, spelling: Spelling) -> pd.Seri
 def _encode(cells: pd.Series, also: list[Any]) -> tuple[np.ndarray, list[str]]:
     """A code for each cell, and the labels in natural order, so that the order of the rows plays no part."""
     codes, distinct = pd.factorize(cells)
-    texts = [str(int(value)) if isinstance(value, float) and value.is_integer() else str(value) for value in [*distinct, *also]]
+    texts = [
+        str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+        for value in [*distinct, *also]
+    ]
     blank = (codes < 0) | (codes == (texts.index("") if "" in texts else -1))
     if blank.any():
         raise InputError(f"row {cells.index[blank.argmax()]}: the {cells.name} value is missing")
@@ -127,12 +140,19 @@ def _encode(cells: pd.Series, also: list[Any]) -> tuple[np.ndarray, list[str]]:
 
 
 def _windowed(
-    times: np.ndarray, nodes: np.ndarray, sequences: np.ndarray, labels: list[str], start: float | None, end: float | None
+    times: np.ndarray,
+    nodes: np.ndarray,
+    sequences: np.ndarray,
+    labels: list[str],
+    start: float | None,
+    end: float | None,
 ) -> Events:
     """By default a window runs from its first event to its last."""
     if start is not None and end is not None and start >= end:
         raise InputError("the start must come before the end")
-    inside = np.flatnonzero((times >= (-np.inf if start is None else start)) & (times <= (np.inf if end is None else end)))
+    inside = np.flatnonzero(
+        (times >= (-np.inf if start is None else start)) & (times <= (np.inf if end is None else end))
+    )
     if not len(inside):
         raise InputError("no event lies between the start and the end")
     inside = inside[np.lexsort((nodes[inside], times[inside], sequences[inside]))]

@@ -38,7 +38,9 @@ def read_table(source: Any, encoding: str, roles: dict[str, str | None]) -> pd.D
     _require_small([path])
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
-        raise InputError(f"{suffix} files are not read (and pickles never are): save {path.name} as plain CSV or Parquet")
+        raise InputError(
+            f"{suffix} files are not read (and pickles never are): save {path.name} as plain CSV or Parquet"
+        )
     if suffix in (".json", ".jsonl"):
         return _from_easytpp(path, encoding)
     if suffix in (".npy", ".npz"):
@@ -135,7 +137,9 @@ def _from_arrays(source: Any) -> pd.DataFrame:
         ]
         table = pd.concat([part for part in parts if len(part)] or parts)
     except (TypeError, ValueError):
-        raise InputError("expected a path, a DataFrame, Events, or a list with an array of times for each node") from None
+        raise InputError(
+            "expected a path, a DataFrame, Events, or a list with an array of times for each node"
+        ) from None
     table = table.set_axis(table.index.astype(str) + (" of node " + table.node.astype(str)).array)
     table.attrs["nodes"] = list(range(max(map(len, sequences))))
     return table

@@ -96,11 +96,13 @@ def _parse_dates(text: pd.Series, spelling: Spelling) -> pd.Series:
         with warnings.catch_warnings(action="ignore"):
             layout = guess_datetime_format(text.iloc[0], dayfirst=day_first)
         readings.append(_try_dates(text, layout or "mixed", day_first))
-        # Rows differ in layout, or this one parses only by swapping day and month, which must hold for all rows or none.
+        # Rows may differ in layout. Swapping day and month, as pandas would then do, must hold for all rows or none.
         if readings[-1].isna().any():
             readings[-1] = _try_dates(text, "mixed", day_first)
         lead = pd.to_numeric(text.str.extract(r"^(\d{1,2})[-/.]\d", expand=False))
-        readings[-1] = readings[-1].where(lead.isna() | (lead == (readings[-1].dt.day if day_first else readings[-1].dt.month)))
+        readings[-1] = readings[-1].where(
+            lead.isna() | (lead == (readings[-1].dt.day if day_first else readings[-1].dt.month))
+        )
     whole = [dates for dates in readings if dates.notna().all()]
     if not whole:
         _refuse(text, max(readings, key=pd.Series.count).isna(), "is not a date like those of the other rows")

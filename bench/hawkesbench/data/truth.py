@@ -35,7 +35,9 @@ def read_truth(
         edges = _from_matrix(path, arrays.get("", np.empty(0)), labels, rows)
     named = {label for pair in edges + unknown for label in pair}
     if named and not named & set(labels):
-        raise InputError(f"{path} names none of the recording's nodes: it has {min(named)!r}, the recording {labels[0]!r}")
+        raise InputError(
+            f"{path} names none of the recording's nodes: it has {min(named)!r}, the recording {labels[0]!r}"
+        )
     place = {label: number for number, label in enumerate([*labels, *sorted(named - set(labels))])}
 
     def matrix(pairs: Pairs) -> sparse.csr_array:
@@ -54,7 +56,9 @@ def _from_table(path: Path, labels: Sequence[str], encoding: str) -> Pairs:
     # Our own edges.csv guards labels such as =A1 with an apostrophe.
     sources, targets = ([label if label in known else label.removeprefix("'") for label in side] for side in sides)
     if "" in sources + targets:
-        raise InputError(f"row {table.index[(sources + targets).index('') % len(table)]} of {path} lacks a source or a target")
+        raise InputError(
+            f"row {table.index[(sources + targets).index('') % len(table)]} of {path} lacks a source or a target"
+        )
     return list(zip(sources, targets, strict=True))
 
 

@@ -39,7 +39,7 @@ class Choice:
         loaded = self.load()
         options, defaults = options_of(loaded), defaults_of(type(loaded))
         changes = " ".join(f"{key}={value}" for key, value in options.items() if value != defaults[key])
-        values = (self.name, options, changes, fingerprint(type(loaded)))
+        values = (self.name, options, changes, fingerprint(loaded.__class__))
         return dict(zip((self.kind + end for end in ("", "_options", "_changes", "_code")), values, strict=True))
 
 

@@ -107,7 +107,9 @@ def _relabelled_nodes(method: Method) -> None:
     events, order = _easy()[0], np.array([4, 6, 0, 5, 2, 1, 3])
     assert events.x0 is not None
     moved = Events(events.times, np.argsort(order)[events.nodes], events.d, events.T, events.x0[order])
-    _expect(_recover(method, moved), _recover(method, events).edges.toarray()[np.ix_(order, order)], "the same, relabelled")
+    _expect(
+        _recover(method, moved), _recover(method, events).edges.toarray()[np.ix_(order, order)], "the same, relabelled"
+    )
 
 
 def _determinism(method: Method) -> None:

@@ -120,7 +120,16 @@ def curves_of(results: pd.DataFrame) -> list[Curve]:
         edited = code.groupby(first[kind]).transform("nunique") > 1
         labels[kind] = changes.where(~edited, (changes + " code=" + code.str[:6]).str.strip())
     curves = [
-        Curve(key, row.method, labels["method"][key], row.scenario, labels["scenario"][key], row.hints, int(row.d), records)
+        Curve(
+            key,
+            row.method,
+            labels["method"][key],
+            row.scenario,
+            labels["scenario"][key],
+            row.hints,
+            int(row.d),
+            records,
+        )
         for key, records in main.groupby("curve")
         for row in [first.loc[key]]
     ]

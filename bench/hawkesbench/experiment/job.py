@@ -27,7 +27,9 @@ class Job:
     protocol: Protocol
 
     @classmethod
-    def checked(cls, method: Choice, scenario: Choice, hints: Track, d: int, lengths: Lengths, protocol: Protocol) -> "Job":
+    def checked(
+        cls, method: Choice, scenario: Choice, hints: Track, d: int, lengths: Lengths, protocol: Protocol
+    ) -> "Job":
         """A job that is known to make sense, or an error that says why not. No trial is run."""
         method.load()
         source = scenario.load()
@@ -56,7 +58,9 @@ class Job:
         def measure(lengths: list[float]) -> list[float]:
             numbers = range(protocol.shard, protocol.trials, protocol.shards)
             records = runner.run([Trial("main", protocol.seed, float(c), n) for c in lengths for n in numbers])
-            return np.reshape([bool(record.get("exact")) for record in records], (len(lengths), -1)).mean(axis=1).tolist()
+            return (
+                np.reshape([bool(record.get("exact")) for record in records], (len(lengths), -1)).mean(axis=1).tolist()
+            )
 
         if protocol.shard >= protocol.trials:
             return []

@@ -23,7 +23,11 @@ def score(estimate: Estimate, edges: Any, unscored: Any = None, target: int | No
     truth, found = _support(edges), scored(estimate.edges)[0]
     truth = truth[~_among(truth, left_out)]
     false, missed = found[~_among(found, truth)], truth[~_among(truth, found)]
-    wrong_rows, hits, pairs = set((np.append(false, missed) // d).tolist()), len(found) - len(false), d * d - len(left_out)
+    wrong_rows, hits, pairs = (
+        set((np.append(false, missed) // d).tolist()),
+        len(found) - len(false),
+        d * d - len(left_out),
+    )
     ranked, values = scored(estimate.scores)
     record = {
         "exact": not wrong_rows,
@@ -63,7 +67,10 @@ def _ranking(values: np.ndarray, is_edge: np.ndarray, edges: int, pairs: int) ->
     ends = np.flatnonzero(np.append(values[1:] != values[:-1], True)[: len(values)])
     hits, listed = np.append(hits[ends], edges), np.append(ends + 1, pairs)
     precision = (hits / listed) @ (hits - np.append(0, hits[:-1])) / edges
-    return {"average_precision": round(float(precision), 6), "separable": bool(((hits == edges) & (listed == edges)).any())}
+    return {
+        "average_precision": round(float(precision), 6),
+        "separable": bool(((hits == edges) & (listed == edges)).any()),
+    }
 
 
 def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray]:

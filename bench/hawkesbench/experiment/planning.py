@@ -47,7 +47,7 @@ def plan(
     verify: bool = False,
     trials: int = 100,
 ) -> Plan:
-    """The observation time for exact recovery with chance ``success``, if each node has k parents of the weakest weight.
+    """The time to observe for exact recovery with chance ``success``, if each node has k parents of weight theta_min.
 
     For `bayes`, blind or informed, the answer is a formula. Any other method is simulated on 32 nodes at most,
     and the formula carries that result to d.
@@ -65,7 +65,9 @@ def plan(
         raise InputError(f"k must be from 1 to 100 and below d, but k = {k} and d = {d}")
     low, high = mu if isinstance(mu, tuple | list) else (mu, mu)
     options = dict(k=k, alpha=positive("theta_min", theta_min), beta=positive("beta", beta))
-    choice = Choice("scenario", "weak", dict(options, mu_min=positive("mu", low), mu_max=positive("mu", high)), "planned")
+    choice = Choice(
+        "scenario", "weak", dict(options, mu_min=positive("mu", low), mu_max=positive("mu", high)), "planned"
+    )
     scenario, track = choice.load(), hints or ("blind" if method == "bayes" else "informed")
     if method == "bayes" and track != "none":
         T = likelihood_time(scenario, d, success) * _learning_cost(d * k)
@@ -102,7 +104,9 @@ def _simulate(
             centre = locate(runner)[0] if guess is None else transition.nearest_step(guess / math.log(d))
             steps = [] if centre is None else [centre - 1, centre, centre + 1]
             while 0 < len(steps) <= 12:
-                records = runner.run([Trial("main", 0, transition.lattice(step), n) for step in steps for n in range(trials)])
+                records = runner.run(
+                    [Trial("main", 0, transition.lattice(step), n) for step in steps for n in range(trials)]
+                )
                 if any(record["status"] != "ok" for record in records):
                     break
                 found = curves_of(pd.DataFrame(records))[0].crossings_of("exact", (level,))[level]

@@ -65,7 +65,10 @@ class Recovery:
 
         labels, weights = np.array(self.events.labels, dtype=object), at_edges(self.weights)
         table = pd.DataFrame({"source": labels[sources], "target": labels[targets], "weight": weights})
-        table["probability"], table["weight_error"] = at_edges(self.estimate.probabilities), at_edges(self.estimate.errors)
+        table["probability"], table["weight_error"] = (
+            at_edges(self.estimate.probabilities),
+            at_edges(self.estimate.errors),
+        )
         table["branching_ratio"] = weights / self.beta
         return table.iloc[np.argsort(-at_edges(self.estimate.scores), kind="stable")].reset_index(drop=True)
 

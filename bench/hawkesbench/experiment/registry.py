@@ -73,7 +73,7 @@ def build(cls: type[Options], options: dict[str, Any], what: str) -> Options:
         if name not in known:
             raise InputError(f"{what} has no option {name!r}.{suggest(name, known)}")
     try:
-        return _adapter(cls).validate_python(options)
+        return _adapter(cls).validate_python(options)  # type: ignore[arg-type]
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")

@@ -70,11 +70,20 @@ class Tables:
             if key not in self.floors and key not in self.ceilings:
                 continue
             measured = self.ceilings[key].points.set_index("T") if key in self.ceilings else pd.DataFrame()
-            for T, c in sorted({pair for curve in group for pair in zip(curve.points["T"], curve.points.T_over_log_d, strict=True)}):
+            for T, c in sorted(
+                {pair for curve in group for pair in zip(curve.points["T"], curve.points.T_over_log_d, strict=True)}
+            ):
                 row = dict(scenario=group[0].scenario, options=group[0].scenario_options, d=key[1], T=T, T_over_log_d=c)
                 if T in measured.index:
-                    row.update({f"ceiling_{name.removeprefix('exact_')}": measured.at[T, name] for name in ("trials", "exact_rate", "exact_low", "exact_high")})
-                rows.append(row | {f"fano_{name}": floor.success(T) for name, floor in self.floors.get(key, {}).items()})
+                    row.update(
+                        {
+                            f"ceiling_{name.removeprefix('exact_')}": measured.at[T, name]
+                            for name in ("trials", "exact_rate", "exact_low", "exact_high")
+                        }
+                    )
+                rows.append(
+                    row | {f"fano_{name}": floor.success(T) for name, floor in self.floors.get(key, {}).items()}
+                )
         return _table(rows)
 
     @cached_property
@@ -91,7 +100,11 @@ class Tables:
         row["censored"] = curve.censored(level)
         if not own.found:
             lengths = curve.tried.T_over_log_d
-            side = f"already above at T / log d = {lengths.min():g}" if own.T == 0 else f"still below at T / log d = {lengths.max():g}"
+            side = (
+                f"already above at T / log d = {lengths.min():g}"
+                if own.T == 0
+                else f"still below at T / log d = {lengths.max():g}"
+            )
             return row | {"note": f"does not cross: {side}"}
         row.update(T=own.T, T_over_log_d=own.T / np.log(curve.d))
         row["low"], row["high"] = interval(own.draws)
@@ -108,7 +121,9 @@ class Tables:
     def laws(self) -> pd.DataFrame:
         """``T50 = a + b f(d)`` for each form of f, wherever two or more d cross."""
         rows = []
-        for group in grouped(filter(crosses, self.everything), lambda curve: (curve.setting, curve.hints, curve.variant)).values():
+        for group in grouped(
+            filter(crosses, self.everything), lambda curve: (curve.setting, curve.hints, curve.variant)
+        ).values():
             d = np.array([curve.d for curve in group])
             labels = {**group[0].labels, "d": f"{d.min()} to {d.max()}", "sizes": len(d)}
             for form, function in FORMS.items() if len(set(d)) > 1 else ():
@@ -122,11 +137,21 @@ class Tables:
 
         rows = []
         for group in grouped(self.methods, lambda curve: (curve.setting, curve.hints, curve.d)).values():
-            outcomes = {curve: curve.tried.set_index(["seed", "T", "trial"]).exact.eq(True) for curve in group if curve.crossings}
+            outcomes = {
+                curve: curve.tried.set_index(["seed", "T", "trial"]).exact.eq(True)
+                for curve in group
+                if curve.crossings
+            }
             for first, second in combinations(outcomes, 2):
                 a, b = outcomes[first].align(outcomes[second], join="inner")
                 wins, losses = int((a & ~b).sum()), int((b & ~a).sum())
-                row = {**first.labels, "against": second.variant, "shared_trials": len(a), "wins": wins, "losses": losses}
+                row = {
+                    **first.labels,
+                    "against": second.variant,
+                    "shared_trials": len(a),
+                    "wins": wins,
+                    "losses": losses,
+                }
                 row["p_value"] = min(1.0, 2 * bdtr(min(wins, losses), wins + losses, 0.5))  # McNemar's exact test
                 if crosses(first) and crosses(second):
                     row["T50_ratio"], row["low"], row["high"] = ratio(first.crossings[0.5], second.crossings[0.5])

@@ -43,12 +43,16 @@ def run_trials(cell: Cell, trials: list[Trial]) -> Iterator[Record | str]:
             instance = scenario.draw(cell.d, trial.T(cell.d), rng)
             outcome.update(simulate_seconds=round(time.perf_counter() - start, 5), events=len(instance.events))
             yield FITTING
-            outcome.update(_fit(replace(method, seed=seed), scenario, cell, instance) if method else _genie(scenario, instance))
+            outcome.update(
+                _fit(replace(method, seed=seed), scenario, cell, instance) if method else _genie(scenario, instance)
+            )
             outcome["status"] = "ok"
         except Skip as skip:
             outcome.update(status="skipped", reason=str(skip))
         except (Exception, SystemExit) as error:
-            status = "invalid" if isinstance(error, Invalid) else "memory" if isinstance(error, MemoryError) else "error"
+            status = (
+                "invalid" if isinstance(error, Invalid) else "memory" if isinstance(error, MemoryError) else "error"
+            )
             outcome.update(status=status, reason=explain(error))
         instance = None
         yield outcome
@@ -99,7 +103,11 @@ def _genie(scenario: Scenario, instance: Instance) -> Record:
     law, start = scenario.law(), time.perf_counter()
     assert law is not None
     right = genie_rows(instance, law)
-    return {"seconds": round(time.perf_counter() - start, 5), "exact": bool(right.all()), "rows_exact": float(right.mean())}
+    return {
+        "seconds": round(time.perf_counter() - start, 5),
+        "exact": bool(right.all()),
+        "rows_exact": float(right.mean()),
+    }
 
 
 def _checksum(events: Events) -> tuple[Any, ...]:

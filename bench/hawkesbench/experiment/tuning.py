@@ -42,7 +42,9 @@ def tune(job: Job, budget: int, trials: int) -> Tuned:
     assert runner.method is not None
     space = runner.method.search_space(runner.scenario.hints().on_track(cell.hints))
     step = top - transition.STEPS_PER_DOUBLING if centre is None else centre
-    calibration = [Trial("tune", protocol.seed, transition.lattice(step - number % 2), number) for number in range(trials)]
+    calibration = [
+        Trial("tune", protocol.seed, transition.lattice(step - number % 2), number) for number in range(trials)
+    ]
     merits: dict[str, tuple[float, float]] = {}
 
     def variant(options: dict[str, Any]) -> Job:
@@ -66,6 +68,11 @@ def tune(job: Job, budget: int, trials: int) -> Tuned:
         if best is former:
             break
     measured = [variant(options).run() for options in ({}, best)]
-    default, tuned = (next(curve for curve in curves_of(pd.DataFrame(part)) if not curve.is_ceiling) for part in measured)
-    settings = pd.DataFrame([(name or "defaults", *values) for name, values in merits.items()], columns=["options", "exact_rate", "rows_exact"])
+    default, tuned = (
+        next(curve for curve in curves_of(pd.DataFrame(part)) if not curve.is_ceiling) for part in measured
+    )
+    settings = pd.DataFrame(
+        [(name or "defaults", *values) for name, values in merits.items()],
+        columns=["options", "exact_rate", "rows_exact"],
+    )
     return Tuned(settings, best, default, tuned, measured[0] + measured[1])

@@ -42,8 +42,16 @@ def _what_was_found(recovery: "Recovery") -> list[str]:
     estimate, unit = recovery.estimate, recovery.recording.unit
     loops = int(estimate.edges.diagonal().sum())
     lines = [f"Edges found by {recovery.method}: {estimate.edges.nnz:,}, of which self-loops: {loops:,}."]
-    origin = "as given" if recovery.beta_given else "estimated" if estimate.edges.nnz else "a placeholder, with no edge to estimate it from"
-    lines.append(f"The decay beta is {recovery.beta:.4g} ({origin}): an event's effect lasts about {1 / recovery.beta:.4g} {unit}.")
+    origin = (
+        "as given"
+        if recovery.beta_given
+        else "estimated"
+        if estimate.edges.nnz
+        else "a placeholder, with no edge to estimate it from"
+    )
+    lines.append(
+        f"The decay beta is {recovery.beta:.4g} ({origin}): an effect lasts about {1 / recovery.beta:.4g} {unit}."
+    )
     if estimate.diagnostics.get("model") == "flexible":
         lines.append(
             "One decay and constant backgrounds do not fit this recording, so drift, shared input and several time "
@@ -64,7 +72,13 @@ def _long_enough(recovery: "Recovery") -> list[str]:
     limits = detectable_branching(recovery.states, *np.meshgrid(some, some))
     typical, chance = float(np.median(limits)), estimate.graph_probability
     targets, sources = estimate.edges.nonzero()
-    marginal = (recovery.weights[targets, sources] / recovery.beta < detectable_branching(recovery.states, targets, sources)).sum() if len(targets) else 0
+    marginal = (
+        (
+            recovery.weights[targets, sources] / recovery.beta < detectable_branching(recovery.states, targets, sources)
+        ).sum()
+        if len(targets)
+        else 0
+    )
     if typical > _BLIND_ABOVE:
         answer = "No: the recording is too short. Even strong edges could be missing."
     elif marginal or (chance is not None and chance < _SURE):
@@ -72,10 +86,15 @@ def _long_enough(recovery: "Recovery") -> list[str]:
     else:
         answer = "Yes, for edges above the following limit."
     missed = (
-        f"It could have missed an edge with a branching ratio (target events for each source event) below {typical:.2g} "
-        f"for a typical pair, and below {limits.max():.2g} for the hardest. Four times the length would at least halve these."
+        f"It could have missed an edge with a branching ratio (target events for each source event) "
+        f"below {typical:.2g} for a typical pair, and below {limits.max():.2g} for the hardest. "
+        "Four times the length would at least halve these."
     )
-    stated = [] if chance is None or typical > _BLIND_ABOVE else [f"The method's probability that the whole graph is exactly right: {chance:.2f}."]
+    stated = (
+        []
+        if chance is None or typical > _BLIND_ABOVE
+        else [f"The method's probability that the whole graph is exactly right: {chance:.2f}."]
+    )
     return [f"Long enough? {answer}", missed, *stated]
 
 
@@ -84,7 +103,8 @@ def _against_truth(recovery: "Recovery") -> list[str]:
         return []
     found = scores["true_edges"] - scores["missed_edges"]
     return [
-        f"Against the truth, without self-loops: F1 {scores['f1']:.3f} (predicting every edge: {scores['f1_all_edges']:.3f}); "
+        f"Against the truth, without self-loops: F1 {scores['f1']:.3f} "
+        f"(predicting every edge: {scores['f1_all_edges']:.3f}); "
         f"{found} of {scores['true_edges']} edges found, {scores['false_edges']} false; "
         f"average precision {scores['average_precision'] or 0:.3f}."
     ]

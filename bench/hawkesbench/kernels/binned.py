@@ -146,7 +146,9 @@ def _pair_sums(
     sequence = np.searchsorted(resets, start, side="right")
     origin = resets[sequence - 1] if sequence else 0
     state = x0 * decay**start if origin == 0 and sequence == 0 else np.zeros(d)
-    e = np.searchsorted(index, max(origin, start + int(40 / np.log(decay)) - 1) if decay > 0 else max(origin, start - 1))
+    e = np.searchsorted(
+        index, max(origin, start + int(40 / np.log(decay)) - 1) if decay > 0 else max(origin, start - 1)
+    )
     while e < len(index) and index[e] < start:
         state[nodes[e]] += jumps[e] * decay ** (start - 1 - index[e])
         e += 1

@@ -13,7 +13,9 @@ from hawkesbench.model.events import Events
 _EPOCH = 20.0
 
 
-def cross_moments(events: Events, beta: float, weights: np.ndarray | None = None, device: str | None = None) -> np.ndarray:
+def cross_moments(
+    events: Events, beta: float, weights: np.ndarray | None = None, device: str | None = None
+) -> np.ndarray:
     """``C[i, j]``, the sum of ``X_j(t-)`` over the events of node i: (d, d), float32, at a cost of events times d.
 
     Args:

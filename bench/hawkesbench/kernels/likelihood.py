@@ -15,7 +15,7 @@ _MANTISSA = (1 << 52) - 1
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _accumulate(
-    features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray, derivatives: bool
+    features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray, derivatives: np.bool_
 ) -> tuple[float, np.ndarray, np.ndarray]:
     p, n = len(columns), features.shape[1]
     unit = integrals[0] / max(n, 1)  # Intensities relative to the mean rate suit float32 in any unit of time.

@@ -22,8 +22,7 @@ def aligned_rows(rows: int) -> np.ndarray:
     return raw[skip : skip + rows * TILE].reshape(rows, TILE)
 
 
-@intrinsic
-def add_row(_context: Any, into: Any, row: Any, weight: Any, source: Any, source_row: Any) -> Any:
+def _add_row(_context: Any, into: Any, row: Any, weight: Any, source: Any, source_row: Any) -> Any:
     """``into[row] += weight * source[source_row]`` on `aligned_rows`, as whole vectors.
 
     Numba unrolls a loop this short into scalar code, which is ten times slower.
@@ -42,3 +41,6 @@ def add_row(_context: Any, into: Any, row: Any, weight: Any, source: Any, source
         builder.store(builder.fadd(builder.load(address(0), align=64), term), address(0), align=64)
 
     return types.void(into, types.int64, types.float32, source, types.int64), generate
+
+
+add_row: Any = intrinsic(_add_row)

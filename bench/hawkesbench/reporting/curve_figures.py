@@ -40,7 +40,12 @@ def f1_by_length(curves: list[Curve]) -> Figure:
     for axes, group in zip(grid, groups.values(), strict=True):
         for curve in group:
             axes.plot(curve.points["T"], curve.points.f1, "o-", color=colour[curve.variant], label=curve.variant)
-        axes.axhline(np.nan_to_num(group[0].points.f1_all_edges.mean()), color="grey", linestyle=":", label="predicting every edge")
+        axes.axhline(
+            np.nan_to_num(group[0].points.f1_all_edges.mean()),
+            color="grey",
+            linestyle=":",
+            label="predicting every edge",
+        )
         axes.set(xlabel="T", ylabel="F1", ylim=(-0.03, 1.03))
     _share_lengths(grid)
     return add_legend(figure)

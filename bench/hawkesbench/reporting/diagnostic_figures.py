@@ -17,7 +17,9 @@ _FEWEST_IN_BIN = 5
 
 def reliability_table(curves: list[Curve], of_graphs: bool) -> pd.DataFrame:
     """For each tenth of stated probability: the count, the mean stated, and the share that was right."""
-    records = pd.concat([curve.tried.reindex(columns=["calibration", "graph_probability", "exact"]) for curve in curves])
+    records = pd.concat(
+        [curve.tried.reindex(columns=["calibration", "graph_probability", "exact"]) for curve in curves]
+    )
     graphs = records.dropna(subset="graph_probability")
     if of_graphs:
         rows = calibration(graphs.graph_probability.to_numpy(float), graphs.exact.to_numpy(float))
@@ -35,7 +37,15 @@ def reliability(curves: list[Curve]) -> Figure:
         for name, colour in colours(groups).items():
             table = reliability_table(groups[name], bool(of_graphs)).query(f"cases >= {_FEWEST_IN_BIN}").astype(float)
             ends = np.array(wilson(table.right.to_numpy(), table.cases.to_numpy()))
-            axes.errorbar(table.stated, table.share, np.abs(ends - table.share.to_numpy()), fmt="o", color=colour, label=name, elinewidth=0.7)
+            axes.errorbar(
+                table.stated,
+                table.share,
+                np.abs(ends - table.share.to_numpy()),
+                fmt="o",
+                color=colour,
+                label=name,
+                elinewidth=0.7,
+            )
         axes.set(xlabel="stated probability", ylabel="share that was right")
     return add_legend(figure)
 
@@ -47,7 +57,9 @@ def losses(curves: list[Curve]) -> Figure:
     for axes, group in zip(grid, groups.values(), strict=True):
         for curve in group:
             points = curve.points
-            axes.plot(points.T_over_log_d, points.lost_in_screening, "o-", color=colour[curve.d], label=f"d = {curve.d}")
+            axes.plot(
+                points.T_over_log_d, points.lost_in_screening, "o-", color=colour[curve.d], label=f"d = {curve.d}"
+            )
             axes.plot(points.T_over_log_d, points.lost_later, "x--", color=colour[curve.d], linewidth=0.9)
         axes.plot([], [], "o-", color="grey", label="lost in screening")
         axes.plot([], [], "x--", color="grey", label="lost in thresholding")
@@ -67,5 +79,7 @@ def screening_gaps(classes: dict[str, tuple[PaperClass, int]]) -> Figure:
         axes.axhline(1, color="grey", linestyle=":", label="the bound (13)")
         axes.axvline(scenario.alpha, color="black", linestyle="--", linewidth=0.8, label="the scenario's alpha")
         fate = "stays open" if closes is None else f"closes at alpha = {closes:.2g}"
-        axes.set(title=f"{axes.get_title()}, d = {d}: {fate}", xlabel="alpha", ylabel="gap in the worst row", ylim=(-3, 4))
+        axes.set(
+            title=f"{axes.get_title()}, d = {d}: {fate}", xlabel="alpha", ylabel="gap in the worst row", ylim=(-3, 4)
+        )
     return add_legend(figure)

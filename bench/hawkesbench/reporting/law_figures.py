@@ -79,7 +79,9 @@ def dependences(curves: list[Curve]) -> Iterator[tuple[str, Figure]]:
 
 def _all_options(curve: Curve) -> dict[str, Any]:
     record = curve.records.iloc[0]
-    return {f"{kind}.{key}": value for kind in ("method", "scenario") for key, value in record[f"{kind}_options"].items()}
+    return {
+        f"{kind}.{key}": value for kind in ("method", "scenario") for key, value in record[f"{kind}_options"].items()
+    }
 
 
 def _changed_options(curve: Curve) -> dict[str, Any]:

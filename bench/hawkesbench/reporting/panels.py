@@ -30,7 +30,9 @@ def panels(titles: list[str], columns: int = 3, height: float = 3.2) -> tuple[Fi
 
 
 def add_legend(figure: Figure) -> Figure:
-    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    entries = {
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
     figure.legend(entries.values(), entries.keys(), loc="outside right upper")
     return figure
 

@@ -44,14 +44,19 @@ def write_report(tables: Tables, folder: Path) -> Path:
         else:
             (folder / f"{name}.csv").unlink(missing_ok=True)
     with matplotlib.rc_context(STYLE):
-        pictures = [Picture(section, _file_name(name), caption, png(figure)) for section, name, caption, figure in _figures(tables)]
+        pictures = [
+            Picture(section, _file_name(name), caption, png(figure))
+            for section, name, caption, figure in _figures(tables)
+        ]
     for picture in pictures:
         write_whole(folder / "figures" / picture.name, picture.image)
     for path in folder.glob("figures/*.png"):
         if _DRAWN.fullmatch(path.name) and path.name not in {picture.name for picture in pictures}:
             path.unlink(missing_ok=True)
     page = folder / "index.html"
-    write_page(page, "report.html", tables=tables, leaderboard=leaderboard(tables), slopes=slopes(tables), pictures=pictures)
+    write_page(
+        page, "report.html", tables=tables, leaderboard=leaderboard(tables), slopes=slopes(tables), pictures=pictures
+    )
     return page
 
 
@@ -63,7 +68,9 @@ def _figures(tables: Tables) -> Iterator[tuple[str, str, str, Figure]]:
         crossing = list(filter(crosses, curves))
         if len({curve.d for curve in crossing}) > 1:
             yield "The law", f"law-{section}", "", law_figures.scaling(tables, {section: crossing})
-        if spanning := [c for group in grouped(crossing, lambda c: c.variant).values() if len(group) > 2 for c in group]:
+        if spanning := [
+            c for group in grouped(crossing, lambda c: c.variant).values() if len(group) > 2 for c in group
+        ]:
             yield section, f"growth-{section}", "Three forms of growth in d.", law_figures.growth_forms(spanning)
         caption = "Bands are 95% Wilson intervals. Under the law, the curves for different d draw together."
         yield section, f"by_T_over_log_d-{section}", caption, curve_figures.recovery(tables, curves, "T_over_log_d")
@@ -75,7 +82,9 @@ def _figures(tables: Tables) -> Iterator[tuple[str, str, str, Figure]]:
     for option, figure in law_figures.dependences(completed):
         yield "The law", f"against-{option}", "", figure
     within = [curve for curve in completed if (curve.setting, curve.d) in tables.floors]
-    if stated := [curve for curve in within if "calibration" in curve.records and curve.records.calibration.notna().any()]:
+    if stated := [
+        curve for curve in within if "calibration" in curve.records and curve.records.calibration.notna().any()
+    ]:
         caption = "Calibrated probabilities lie on the diagonal. Scenarios within the paper's class only."
         yield "Diagnostics", "reliability", caption, diagnostic_figures.reliability(stated)
     screeners = [curve for curve in within if curve.points.lost_in_screening.notna().any() and curve.scenario != "fano"]

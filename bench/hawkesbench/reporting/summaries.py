@@ -11,11 +11,14 @@ _NAMES = ["scenario", "hints", "d", "method", "options"]
 _MOST_POINTS = 40
 
 
-def with_interval(value: float, low: float, high: float, digits: int = 0) -> str:
+def with_interval(value: float, low: float, high: float, *, digits: int = 0) -> str:
     """An end that lies outside the measured range is shown as a question mark."""
     if pd.isna(value):
         return ""
-    middle, *ends = ("?" if pd.isna(x) else f"{x:.3g}" if digits == 0 and abs(x) < 100 else f"{x:.{digits}f}" for x in (value, low, high))
+    middle, *ends = (
+        "?" if pd.isna(x) else f"{x:.3g}" if digits == 0 and abs(x) < 100 else f"{x:.{digits}f}"
+        for x in (value, low, high)
+    )
     return f"{middle} ({ends[0]} to {ends[1]})"
 
 
@@ -27,11 +30,17 @@ def leaderboard(tables: Tables) -> pd.DataFrame:
         for name, own in (("c50", half), ("c90", most)):
             row[name] = with_interval(*(own[end] / np.log(curve.d) for end in ("T", "low", "high")))
             row[name] = (row[name] or ("not crossed" if curve.crossings else "skipped")) + " censored" * own["censored"]
-        row["over ceiling"] = with_interval(*(half.get(f"over_ceiling{end}", np.nan) for end in ("", "_low", "_high")), 2)
-        row["separable c50"] = "" if pd.isna(half.get("separable_T")) else f"{half['separable_T'] / np.log(curve.d):.0f}"
+        row["over ceiling"] = with_interval(
+            *(half.get(f"over_ceiling{end}", np.nan) for end in ("", "_low", "_high")), digits=2
+        )
+        row["separable c50"] = (
+            "" if pd.isna(half.get("separable_T")) else f"{half['separable_T'] / np.log(curve.d):.0f}"
+        )
         row.update({"best F1": curve.points.f1.max(), "seconds": curve.points.seconds.median()})
         rows.append(row | {"trials": half["trials"], "failed": int(curve.points.failed.sum())})
-    board = pd.DataFrame(rows).sort_values(["setting", "hints", "d", "order", "best F1"], ascending=[*[True] * 4, False])
+    board = pd.DataFrame(rows).sort_values(
+        ["setting", "hints", "d", "order", "best F1"], ascending=[*[True] * 4, False]
+    )
     return board.drop(columns=["order", "setting"])
 
 
@@ -67,7 +76,7 @@ def tuning_summary(tuned: Tuned) -> str:
     if not tuned.options:
         lines.append("No setting beat the defaults." if len(tuned.settings) > 1 else "The method has no search space.")
     elif crosses(tuned.default) and crosses(tuned.best):
-        gap = with_interval(*ratio(tuned.default.crossings[0.5], tuned.best.crossings[0.5]), 2)
+        gap = with_interval(*ratio(tuned.default.crossings[0.5], tuned.best.crossings[0.5]), digits=2)
         lines.append(f"T50 of the defaults over that of the best setting: {gap}")
     return "\n".join(lines)
 

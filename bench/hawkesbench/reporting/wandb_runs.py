@@ -59,7 +59,10 @@ class Mirror:
         if self._enabled:
             self._log(curves - self._logged, curves)
         if self._problem:
-            print(f"W&B logging stopped: {self._problem}\nNothing is lost: `hawkesbench log` sends it later.", file=sys.stderr)
+            print(
+                f"W&B logging stopped: {self._problem}\nNothing is lost: `hawkesbench log` sends it later.",
+                file=sys.stderr,
+            )
         return not self._problem
 
     def _log(self, curves: set[str], summarised: set[str] | None) -> None:

@@ -16,7 +16,9 @@ def build_workspace(entity: str, project: str) -> Any:
         raise InputError('the dashboard needs wandb-workspaces: in the checkout, pip install ".[dashboard]"') from error
 
     def lines(title: str, *metrics: str, **options: Any) -> Any:
-        return panel.LinePlot(title=title, x="T_over_log_d", y=list(metrics), log_x=True, max_runs_to_show=100, **options)
+        return panel.LinePlot(
+            title=title, x="T_over_log_d", y=list(metrics), log_x=True, max_runs_to_show=100, **options
+        )
 
     def against_d(title: str, metric: str) -> Any:
         return panel.ScatterPlot(title=title, x=panel.SummaryMetric("log_d"), y=panel.SummaryMetric(metric))

@@ -22,7 +22,11 @@ def rescaled_gaps(states: States, mu: np.ndarray, theta: sparse.csr_array) -> di
         sequence = np.searchsorted(starts, times, side="right") - 1
         total = mu[target] * (times - starts[sequence] + events.bounds[sequence])
         for source, weight, state in zip(row.indices, row.data, states.at(times, row.indices, np.float64), strict=True):
-            total += weight / states.beta * (np.searchsorted(states.times_of(source), times) - state - cut_off[source, sequence])
+            total += (
+                weight
+                / states.beta
+                * (np.searchsorted(states.times_of(source), times) - state - cut_off[source, sequence])
+            )
         gaps[target] = np.maximum(np.diff(total, prepend=0), 0)
     return gaps
 
@@ -31,10 +35,12 @@ def refit(states: States, edges: sparse.csr_array) -> tuple[np.ndarray, sparse.c
     """The maximum-likelihood ``mu`` and ``theta`` of the paper's model on this graph."""
     events, theta = states.events, edges.astype(float)
     mu, theta.data[:] = events.counts / events.T, 0
-    for target in np.flatnonzero(events.counts):
+    for target in np.flatnonzero(events.counts).tolist():
         span = slice(*theta.indptr[target : target + 2])
         start = np.append(mu[target], theta.data[span])
-        fitted = fit_row(*states.design(target, theta.indices[span]), np.arange(len(start)), start, 1e-7 * start, start + np.inf)[0]
+        fitted = fit_row(
+            *states.design(target, theta.indices[span]), np.arange(len(start)), start, 1e-7 * start, start + np.inf
+        )[0]
         mu[target], theta.data[span] = fitted[0], fitted[1:]
     return mu, theta
 

@@ -28,7 +28,9 @@ def swap_information(scenario: PaperClass, d: int) -> np.ndarray:
     information = []
     for _ in range(repeats):
         network = scenario.network(size, rng)
-        states = States(simulate(network, T, rng), scenario.beta).at(np.sort(rng.uniform(0, T, samples)), np.arange(size))
+        states = States(simulate(network, T, rng), scenario.beta).at(
+            np.sort(rng.uniform(0, T, samples)), np.arange(size)
+        )
         centred = states - states.mean(axis=1, keepdims=True)
         for target, parents in enumerate(network.theta.indices.reshape(size, -1)):
             theta = np.float32(scenario.alpha * scenario.w_min)

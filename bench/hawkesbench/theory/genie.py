@@ -103,7 +103,9 @@ class _Row:
         if rough < bar - 3:
             return rough
         picks = np.searchsorted(mass, (np.arange(_EXACT_POINTS) + 0.5) / _EXACT_POINTS * mass[-1])
-        exact = np.array([log_likelihood(*self.data, columns, point) for point in peak + np.pad(steps[picks], ((0, 0), (1, 0)))])
+        exact = np.array(
+            [log_likelihood(*self.data, columns, point) for point in peak + np.pad(steps[picks], ((0, 0), (1, 0)))]
+        )
         return rough + log(np.exp(exact - value - model[picks]).mean())
 
 

@@ -22,7 +22,12 @@ def gap_against_coupling(scenario: PaperClass, d: int, networks: int = 9) -> tup
     """Values of ``alpha`` up to instability, and the median gap over networks at each, in units of (13)'s bound."""
     alphas = scenario.alpha / scenario.gamma * np.linspace(0.02, 0.98, 17)
     gaps = [
-        np.median([screening_gap(replace(scenario, alpha=alpha).network(d, np.random.default_rng(n))) for n in range(networks)])
+        np.median(
+            [
+                screening_gap(replace(scenario, alpha=alpha).network(d, np.random.default_rng(n)))
+                for n in range(networks)
+            ]
+        )
         for alpha in alphas
     ]
     return alphas, np.array(gaps) / (scenario.mu_min * scenario.w_min * alphas / (4 * scenario.beta))

@@ -81,7 +81,10 @@ def _against_shared_input(
     """
     events, backwards = ladder.events, ladder.events.reversed()
     slow = {centre: max(centre / _SHARED_SLOWER, ladder.slowest) for centre in centres}
-    sides = {centre: (ladder.states_for(decay), States(backwards, decay, ladder.slowest, events.resolution)) for centre, decay in slow.items()}
+    sides = {
+        centre: (ladder.states_for(decay), States(backwards, decay, ladder.slowest, events.resolution))
+        for centre, decay in slow.items()
+    }
 
     def background(target: int) -> Columns:
         scales, sources = np.divmod(rows[target].parents, events.d)

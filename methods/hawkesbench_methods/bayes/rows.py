@@ -37,11 +37,15 @@ def price(width: int) -> float:
     return float(np.log(width) + 1)
 
 
-def fit(design: Design, target: int, candidates: np.ndarray, start: np.ndarray, k: int | None) -> tuple[Row, np.ndarray]:
+def fit(
+    design: Design, target: int, candidates: np.ndarray, start: np.ndarray, k: int | None
+) -> tuple[Row, np.ndarray]:
     """Search among ``candidates`` from the set ``start``. Also returns the best fit's intensity at the events."""
     features, integrals = design.columns(target, candidates)
     fixed, width = len(features) - len(candidates), design.width
-    members = np.append(np.ones(fixed, bool), np.isin(candidates, start) if len(start) else np.zeros(len(candidates), bool))
+    members = np.append(
+        np.ones(fixed, bool), np.isin(candidates, start) if len(start) else np.zeros(len(candidates), bool)
+    )
     subsets = Subsets(*search(features, integrals, fixed, members, price(width), width if k is None else k))
     background = subsets.weights[:, :fixed] @ integrals[:fixed] / integrals[0]
     return Row(candidates, subsets, background), np.einsum("p,pe->e", subsets.weights[0].astype(np.float32), features)
@@ -66,7 +70,9 @@ def search_rows(design: Design, k: int | None, spare: int, device: str, rounds: 
         parents, found = old.parents if old else _NONE, []
         for scale, states in enumerate(design.states):
             score, overlaps = moments[scale][target].astype(float) / rate - states.integrals, rate * states.integrals
-            new, *rest = screen(score, noise, covariances[scale], 1.125 * overlaps, parents[parents // d == scale] % d, spare)
+            new, *rest = screen(
+                score, noise, covariances[scale], 1.125 * overlaps, parents[parents // d == scale] % d, spare
+            )
             found.append((new + scale * d, *rest))
         new, selected, strength = map(np.concatenate, zip(*found, strict=True))
         if old and len(old.candidates) and np.isin(new[strength > max(2 * np.log(d) - 3, 2)], old.candidates).all():

@@ -47,7 +47,7 @@ def screen(
             listed[rival], strength[rival] = True, merit[rival]
         _condition(best, residual, variance, covariance, basis, floor, True)
     for _ in range(spare):
-        best = np.argmax(merit)
+        best = int(np.argmax(merit))
         if merit[best] == -np.inf:
             break
         listed[best], strength[best], merit[best] = True, merit[best], -np.inf

@@ -24,7 +24,11 @@ def summarise(rows: dict[int, Row], design: Design, hints: hb.Hints) -> hb.Estim
     sizes, columns, weights, errors, shapes, evidence, background = map(np.concatenate, zip(*parts, strict=True))
     set_counts, targets = [len(part[0]) for part in parts], np.array(list(rows))
     set_of, sources, units = np.repeat(np.arange(len(sizes)), sizes), columns % d, decays[0] / decays[columns // d]
-    weights, errors, evidence = weights * units, errors * units, evidence + np.bincount(set_of, np.log(units), len(sizes))
+    weights, errors, evidence = (
+        weights * units,
+        errors * units,
+        evidence + np.bincount(set_of, np.log(units), len(sizes)),
+    )
     evidence -= _DOUBT * sizes * bool(design.backgrounds)
     table = Table(np.cumsum([0, *set_counts]), np.append(0, np.cumsum(sizes)), evidence, weights, errors, shapes)
     posterior, best, graph_probability = weigh(table, design.width, hints)

@@ -29,7 +29,10 @@ def find_decays(ladder: Ladder, device: str) -> list[float]:
         logging.getLogger("hawkesbench").info("Trying time scale %d of %d", number, len(ladder.states))
         found.append(search_rows(Design([states], backgrounds), None, 4, device, rounds=1))
     gains = np.array(
-        [[max(0, row.subsets.likelihood[0] - alone[i] - bar * len(row.parents)) for i, row in rows.items()] for rows in found]
+        [
+            [max(0, row.subsets.likelihood[0] - alone[i] - bar * len(row.parents)) for i, row in rows.items()]
+            for rows in found
+        ]
     )
     gains *= [[len(row.parents) > 0 for row in rows.values()] for rows in found]
     if not gains.any():

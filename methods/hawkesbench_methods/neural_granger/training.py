@@ -19,7 +19,9 @@ def intensity(drive: torch.Tensor, biases: torch.Tensor, outputs: torch.Tensor, 
     return functional.softplus((outputs[:, :, None] * hidden).sum(dim=1) + offset[:, None], beta=4) + 1e-4
 
 
-def train(batch: Batch, hidden: int, level: float, steps: int, generator: torch.Generator) -> tuple[np.ndarray, np.ndarray]:
+def train(
+    batch: Batch, hidden: int, level: float, steps: int, generator: torch.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Each target's nonzero groups, and every group's size in standard errors; both (targets, d)."""
     targets, inputs, _ = batch.at_events.shape
     device, filters = batch.on_grid.device, batch.filters
@@ -33,7 +35,11 @@ def train(batch: Batch, hidden: int, level: float, steps: int, generator: torch.
     for done in range(rounds + 1):
         _, (gradient, *_), curvature = _evaluate(batch, first, head, None)
         size = _group_norms(first, filters) * curvature.sqrt()[:, None]
-        merit = _group_norms(first - gradient / curvature[:, None, None], filters) * curvature.sqrt()[:, None] / noise[:, None]
+        merit = (
+            _group_norms(first - gradient / curvature[:, None, None], filters)
+            * curvature.sqrt()[:, None]
+            / noise[:, None]
+        )
         if done == rounds:
             return (size > 0).cpu().numpy(), merit.cpu().numpy()
         # The penalty falls to its level over the first rounds, so that strong parents explain their echoes first.
@@ -77,7 +83,9 @@ def _evaluate(
     first, *head = parameters
     drive = first @ batch.at_events
     on_grid = first @ (batch.on_grid if grid is None else grid)
-    loss = intensity(on_grid, *head) @ batch.grid_weights - (intensity(drive, *head).log() * batch.event_weights).sum(dim=1)
+    loss = intensity(on_grid, *head) @ batch.grid_weights - (intensity(drive, *head).log() * batch.event_weights).sum(
+        dim=1
+    )
     *gradients, each = torch.autograd.grad(loss.sum(), [*parameters, drive])
     curvature = each.square().sum(dim=(1, 2)) / batch.event_weights[:, 0]
     return loss.detach(), tuple(gradients), curvature.clamp(min=1e-3)
