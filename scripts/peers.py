@@ -45,32 +45,33 @@ def dense_two_stage(events: hb.Events, hints: hb.Hints, h: float, R: float, m: i
 
 
 def tick_least_squares(events: hb.Events, beta: float, penalty: float) -> np.ndarray:
-    """``theta`` for the objective of `lasso_ls`. tick doubles the contrast and divides it by the events."""
+    """``theta`` for the objective of `lasso_ls`. tick doubles the contrast."""
     from tick.hawkes import ModelHawkesExpKernLeastSq
-    from tick.prox import ProxL1
-    from tick.solver import AGD
 
-    d = events.d
-    model = ModelHawkesExpKernLeastSq(beta, n_threads=hb.kernels.thread_count())
-    model.fit([times.copy() for times in events.by_node()], events.T)
-    prox = ProxL1(2 * beta * penalty / len(events), range=(d, d + d * d), positive=True)
-    solver = AGD(step=1.0, tol=1e-10, max_iter=3000, verbose=False).set_model(model).set_prox(prox)
-    return beta * solver.solve(np.append(events.counts / events.T, np.zeros(d * d)))[d:].reshape(d, d)
+    return _tick_lasso(ModelHawkesExpKernLeastSq, events, beta, 2 * penalty, -np.inf, ftol=1e-14, gtol=1e-8)
 
 
 def tick_cold_lasso(events: hb.Events, beta: float) -> np.ndarray:
-    """``theta`` from one l1 fit of tick's likelihood, under SciPy's L-BFGS-B at its defaults."""
-    from scipy.optimize import Bounds, minimize
+    """``theta`` from one l1 fit of tick's likelihood."""
     from tick.hawkes import ModelHawkesExpKernLogLik
 
-    d = events.d
-    model = ModelHawkesExpKernLogLik(beta, n_threads=hb.kernels.thread_count())
+    return _tick_lasso(ModelHawkesExpKernLogLik, events, beta, np.sqrt(np.log(events.d) * events.T / beta), 1e-6)
+
+
+def _tick_lasso(
+    kind: type, events: hb.Events, beta: float, penalty: float, least_mu: float, **options: float
+) -> np.ndarray:
+    """By L-BFGS-B, since tick's own line search stalls on one model and leaves the other's domain."""
+    from scipy.optimize import Bounds, minimize
+
+    d, model = events.d, kind(beta, n_threads=hb.kernels.thread_count())
     model.fit([times.copy() for times in events.by_node()], events.T)
-    penalty = np.append(np.zeros(d), np.full(d * d, np.sqrt(np.log(d) * beta * events.T) / len(events)))
+    slope = np.append(np.zeros(d), np.full(d * d, beta * penalty / len(events)))
 
     def objective(x: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient = model.loss_and_grad(x)
-        return loss + penalty @ x, gradient + penalty
+        return loss + slope @ x, gradient + slope
 
-    start, lower = np.append(events.counts / events.T, np.zeros(d * d)), np.append(np.full(d, 1e-6), np.zeros(d * d))
-    return beta * minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(lower)).x[d:].reshape(d, d)
+    start, lower = (np.append(mu, np.zeros(d * d)) for mu in (events.counts / events.T, np.full(d, least_mu)))
+    fitted = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(lower), options=options).x
+    return beta * fitted[d:].reshape(d, d)

@@ -25,7 +25,7 @@ class Bins:
         self.d, self.R, self.decay = events.d, float(R), float(np.exp(-beta * h))
         self.device = None if device == "cpu" else device
         self.nodes = events.nodes
-        self.x0 = np.zeros(events.d) if events.x0 is None else np.array(events.x0)
+        self.x0 = events.start_state()
         # The tolerance keeps 0.3 / 0.1 at three bins.
         sizes = np.floor(np.diff(events.bounds) / h * (1 + 1e-14)).astype(np.int64)
         self.n = int(sizes.sum())

@@ -23,7 +23,7 @@ def cross_moments(
         device: None or "cpu" for the compiled loops; "cuda" or "torch:cpu" for PyTorch.
     """
     times, _ = spaced_times(events, beta)
-    x0 = np.zeros(events.d) if events.x0 is None else np.array(events.x0)
+    x0 = events.start_state()
     if device not in (None, "cpu"):
         from hawkesbench.kernels import on_device
 
@@ -46,7 +46,7 @@ def state_covariance(states: States, moments: np.ndarray) -> np.ndarray:
     It follows from integrating ``d(X_j X_l)``, so it needs no second pass.
     """
     events, beta, area = states.events, states.beta, states.area(2 * states.beta)
-    x0 = np.zeros(events.d) if events.x0 is None else events.x0
+    x0 = events.start_state()
     ends = states.at_ends()
     left = np.column_stack([x0, ends, states.integrals])
     right = np.column_stack([x0, -ends, -states.integrals / (events.T * area)])

@@ -11,6 +11,7 @@ from hawkesbench.model.events import Events
 # In units of 1 / beta: the pause between sequences, and the span of one shared exponential factor.
 _PAUSE = 50.0
 _EPOCH = 256.0
+_AHEAD = 4
 
 
 def spaced_times(events: Events, beta: float) -> tuple[np.ndarray, np.ndarray]:
@@ -43,12 +44,11 @@ class States:
     def __init__(self, events: Events, beta: float, slowest: float | None = None, resolution: float = 0.0) -> None:
         self.events, self.beta, self.resolution = events, float(beta), resolution
         times, windows = spaced_times(events, slowest or beta)
-        self._x0 = np.zeros(events.d) if events.x0 is None else np.array(events.x0)
-        self._pointers = np.append(0, np.cumsum(events.counts))
-        self._times, self._after = _by_node(times, events.nodes, self._pointers, self._x0, self.beta)
-        self._ends = windows[:, 1]
+        x0, self._ends = events.start_state(), windows[:, 1]
+        self._pointers = np.append(0, np.cumsum(events.counts + 1 + _AHEAD))
+        self._trains = _by_node(times, events.nodes, self._pointers, x0, self.beta, self._ends[-1])
         # dX = -beta X dt + dN, integrated.
-        self.integrals = (events.counts + self._x0 - self.at_ends().sum(axis=1)) * self.area(self.beta)
+        self.integrals = (events.counts + x0 - self.at_ends().sum(axis=1)) * self.area(self.beta)
 
     def area(self, decay: float) -> float:
         """The integral of ``exp(-decay t)`` over ``t > 0``."""
@@ -56,7 +56,7 @@ class States:
 
     def times_of(self, node: int) -> np.ndarray:
         """The node's events on the axis of `spaced_times`."""
-        return self._times[self._pointers[node] : self._pointers[node + 1]]
+        return self._trains[0][self._pointers[node] + 1 : self._pointers[node + 1] - _AHEAD]
 
     def at(self, times: np.ndarray, sources: Sequence[int] | np.ndarray, dtype: type = np.float32) -> np.ndarray:
         """(sources, times) states just before sorted times on the axis of `spaced_times`."""
@@ -81,8 +81,8 @@ class States:
         return features, np.append(self.events.T, self.integrals[np.asarray(sources, dtype=int)])
 
     def _fill(self, times: np.ndarray, sources: Sequence[int] | np.ndarray, out: np.ndarray) -> None:
-        trains = (self._times, self._after, self._pointers, self._x0)
-        _states_at(np.asarray(times, dtype=float), np.array(sources, dtype=np.int64), trains, self.beta, out)
+        queries, trains = np.asarray(times, dtype=float), (*self._trains, self._pointers)
+        _states_at(queries, np.array(sources, dtype=np.int64), trains, self.beta, self._ends[-1], out)
 
 
 def per_event(events: Events, by_node: dict[int, np.ndarray]) -> np.ndarray:
@@ -136,24 +136,34 @@ def _quadrature(
 
 @njit(cache=True, nogil=True)
 def _by_node(
-    times: np.ndarray, nodes: np.ndarray, pointers: np.ndarray, x0: np.ndarray, beta: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Times grouped by node, and the node's state after each, scaled back to the start of its epoch."""
-    grouped, after = np.empty(len(times)), np.empty(len(times))
-    place = pointers[:-1].copy()
+    times: np.ndarray, nodes: np.ndarray, pointers: np.ndarray, x0: np.ndarray, beta: float, span: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's train, in its slots: times, states after them, and an index by time.
+
+    A train starts with X(0) as an event at time 0, and is padded with infinite times. States are scaled back to the
+    start of their epoch. The index cuts the span into as many buckets as there are slots, and counts the events
+    before each.
+    """
+    grouped, after, index = np.empty(pointers[-1]), np.empty(pointers[-1]), np.zeros(pointers[-1], np.uint32)
+    place = pointers[:-1] + 1
     for e in range(len(times)):
         grouped[place[nodes[e]]] = times[e]
         place[nodes[e]] += 1
     for node in range(len(x0)):
-        state, epoch = x0[node], 0.0
-        for e in range(pointers[node], pointers[node + 1]):
+        first, stop = pointers[node], pointers[node + 1]
+        state, epoch, scale = x0[node], 0.0, (stop - first - 2) / span
+        grouped[first], after[first], grouped[stop - _AHEAD : stop] = 0, state, np.inf
+        for e in range(first + 1, stop - _AHEAD):
             clock = beta * grouped[e]
             if clock >= epoch + _EPOCH:
                 start = np.floor(clock / _EPOCH) * _EPOCH
                 state, epoch = state * np.exp(epoch - start), start
             state += np.exp(clock - epoch)
             after[e] = state
-    return grouped, after
+            index[first + 1 + int(grouped[e] * scale)] += 1
+        for e in range(first + 1, stop):
+            index[e] += index[e - 1]
+    return grouped, after, index
 
 
 @njit(cache=True, nogil=True)
@@ -162,48 +172,33 @@ def _states_at(
     sources: np.ndarray,
     trains: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     beta: float,
+    span: float,
     out: np.ndarray,
 ) -> None:
     """Within an epoch a state is a product of two stored factors, so a query costs one exponential in all."""
-    times, after, pointers, x0 = trains
-    n = len(queries)
-    if n == 0:
-        return
-    epochs, down = np.empty(n), np.empty(n)
+    times, after, index, pointers = trains
+    n, one = len(queries), np.uint64(1)
+    epochs, down, within = np.empty(n), np.empty(n), np.empty(n)
     for q in range(n):
         epochs[q] = np.floor(beta * queries[q] / _EPOCH) * _EPOCH
-        down[q] = np.exp(epochs[q] - beta * queries[q])
-    earlier = np.empty(n, np.int64)
+        down[q], within[q] = np.exp(epochs[q] - beta * queries[q]), min(max(queries[q], 0.0), span)
     for row, source in enumerate(sources):
-        own, scaled = times[pointers[source] : pointers[source + 1]], after[pointers[source] : pointers[source + 1]]
-        _count_earlier(own, queries, earlier)
+        slots = slice(pointers[source], pointers[source + 1])
+        own, scaled, before = times[slots], after[slots], index[slots]
+        scale, reached = (len(own) - 2) / span, np.uint64(0)
         for q in range(n):
-            e = earlier[q] - 1
-            clock, state = (beta * own[np.uint64(e)], scaled[np.uint64(e)]) if e >= 0 else (0.0, x0[source])
+            # Counting a few comparisons from the bucket's start leaves almost no branch to mispredict.
+            time, start = queries[q], np.uint64(before[np.uint32(within[q] * scale)])
+            e = start
+            for step in range(1, _AHEAD + 1):
+                e += np.uint64(own[start + np.uint64(step)] < time)
+            if own[e + one] < time:
+                e = max(e, reached)
+                while own[e + one] < time:
+                    e += one
+                reached = e
+            clock, state = beta * own[e], scaled[e]
             if clock < epochs[q]:
                 state = state * np.exp(-_EPOCH) if clock >= epochs[q] - _EPOCH else 0.0
             state *= down[q]
             out[row, q] = state if state > NEGLIGIBLE else 0.0
-
-
-@njit(cache=True, nogil=True)
-def _count_earlier(own: np.ndarray, queries: np.ndarray, earlier: np.ndarray) -> None:
-    """``np.searchsorted(own, queries)`` for sorted queries."""
-    if len(own) > 16 * len(queries):
-        earlier[:] = np.searchsorted(own, queries)
-        return
-    # Counting four comparisons at once leaves almost no branch to mispredict.
-    e, safe = 0, len(own) - 4
-    for q in range(len(queries)):
-        time = queries[q]
-        while e < safe:
-            u = np.uint64(e)
-            passed = (own[u] < time) + (own[u + np.uint64(1)] < time)
-            passed += (own[u + np.uint64(2)] < time) + (own[u + np.uint64(3)] < time)
-            e += passed
-            if passed < 4:
-                break
-        if e >= safe:
-            while e < len(own) and own[e] < time:
-                e += 1
-        earlier[q] = e

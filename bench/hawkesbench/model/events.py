@@ -88,6 +88,10 @@ class Events:
             length = self.bounds[s + 1] - start
             yield Events(self.times[rows] - start, self.nodes[rows], self.d, length, labels=self._labels)
 
+    def start_state(self) -> np.ndarray:
+        """A copy of ``x0``; zeros where that is unknown."""
+        return np.zeros(self.d) if self.x0 is None else np.array(self.x0)
+
     def without_x0(self) -> "Events":
         """The same events with the initial state withheld."""
         return self._with()

@@ -15,7 +15,7 @@ def rescaled_gaps(states: States, mu: np.ndarray, theta: sparse.csr_array) -> di
     starts = spaced_times(events, states.beta)[1][:, 0]
     ends = states.at_ends()
     # What was left at the end of earlier sequences was never integrated.
-    cut_off = np.cumsum(ends, axis=1) - ends - (0 if events.x0 is None else events.x0[:, None])
+    cut_off = np.cumsum(ends, axis=1) - ends - events.start_state()[:, None]
     gaps = {}
     for target in np.flatnonzero(events.counts).tolist():
         times, row = states.times_of(target), theta[[target]]

@@ -49,7 +49,7 @@ class Bayes(hb.Method):
         warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
-        return (56 * d * d + 700 * events if self.flexible else 8 * d * d + 28 * events) + 6e4 * d
+        return (56 * d * d + 800 * events if self.flexible else 8 * d * d + 32 * events) + 6e4 * d
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         return {"spare": [4, 8, 16, 32]}

@@ -5,12 +5,12 @@ so the posterior averages over a grid of bands. In-degrees follow a Dirichlet pr
 with the in-degrees of the other rows.
 """
 
-import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numba import njit
-from scipy.special import gammaln
+from scipy.special import erfc, gammaln
 
 import hawkesbench as hb
 
@@ -18,6 +18,11 @@ _CELLS = 36
 _CONCENTRATION = 1.0
 _ROWS_TO_FIND_BANDS = 400
 _BANDS_KEPT = 96
+# A band this many nats behind the best does not catch up when the law of in-degrees is refined.
+_HOPELESS = 50.0
+_PARTS = 4
+_STEPS = 200
+_HALF_ERFC = erfc(np.arange(-5 * _STEPS, 5 * _STEPS + 1) / _STEPS) / 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,10 @@ def weigh(table: Table, d: int, hints: hb.Hints) -> tuple[np.ndarray, np.ndarray
     if not len(table.weights):
         return np.ones(len(sizes)), table.rows[:-1], 1.0
     grid = _grid(table, hints.theta_min)
-    cumulative, anywhere = _cell_averages(table.weights, table.errors, table.shapes, grid)
+    cumulative, anywhere = np.zeros((len(table.weights), len(grid)), np.float32), np.empty(len(table.weights))
+    columns = (table.weights, table.errors, table.shapes, cumulative, anywhere)
+    parts = zip(*(np.array_split(column, _PARTS) for column in columns), strict=True)
+    hb.kernels.thread_map(lambda part: _cell_averages(grid, *part), parts)
     bands = np.column_stack(np.triu_indices(_CELLS + 1, 1))
     # Every width is equally likely, however many places it has on the grid.
     band_prior = -np.log(_CELLS + 1 - np.diff(bands)[:, 0])
@@ -60,7 +68,10 @@ def weigh(table: Table, d: int, hints: hb.Hints) -> tuple[np.ndarray, np.ndarray
         return table.evidence - ways + np.log(others[row_of, sizes])
 
     for _ in range(3):
-        fit = band_prior + _band_likelihoods(layout, set_weights(), some, bands, outliers)
+        on_rows = partial(_band_likelihoods, layout, set_weights(), bands, outliers)
+        fit = band_prior + np.sum(hb.kernels.thread_map(on_rows, np.array_split(some, _PARTS)), axis=0)
+        alive = fit > fit.max() - _HOPELESS
+        bands, band_prior, fit = bands[alive], band_prior[alive], fit[alive]
         kept = np.argsort(-fit)[:_BANDS_KEPT]
         kept = kept[fit[kept] > fit.max() - 12]
         terms = _set_terms(layout, bands[kept], outliers)
@@ -91,21 +102,26 @@ def _grid(table: Table, theta_min: float | None) -> np.ndarray:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _cell_averages(
-    weights: np.ndarray, errors: np.ndarray, shapes: np.ndarray, grid: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Running sums over cells of each entry's mean normalised likelihood, and its mean under the outliers' law."""
-    cumulative, anywhere = np.zeros((len(weights), len(grid)), np.float32), np.empty(len(weights))
+    grid: np.ndarray,
+    weights: np.ndarray,
+    errors: np.ndarray,
+    shapes: np.ndarray,
+    cumulative: np.ndarray,
+    anywhere: np.ndarray,
+) -> None:
+    """Fill in each entry's mean normalised likelihood: as running sums over cells, and under the outliers' law."""
     span = np.log(grid[-1] / grid[0]) + 2
     for entry in range(len(weights)):
         # Wilson and Hilferty: the cube root of a gamma variable is close to normal.
         a = shapes[entry]
         slope, root = np.sqrt(a) / errors[entry], 3 * np.sqrt((a + 1) / 2)
-        total, below = 0.0, 0.0
+        centre = 1 - 1 / (9 * (a + 1))
+        total, below, least = 0.0, 0.0, (centre - 4.5 / root) ** 3
         for cell in range(len(grid)):
             if below < 1:
                 x = max(a + slope * (grid[cell] - weights[entry]), 0.0) / (a + 1)
-                u = (np.cbrt(x) - 1 + 1 / (9 * (a + 1))) * root
-                mass = 0.0 if u < -4.5 else 1.0 if u > 4.5 else math.erfc(-u) / 2
+                u = (np.exp(np.log(np.float32(x)) / np.float32(3)) - centre) * root if x >= least else -np.inf
+                mass = 0.0 if u < -4.5 else 1.0 if u > 4.5 else _half_erfc(-u)
                 if cell > 0:
                     total += (mass - below) / (grid[cell] - grid[cell - 1])
                 below = mass
@@ -113,7 +129,14 @@ def _cell_averages(
         # Above the grid the outliers' density goes on, so no strong weight is ever ruled out.
         beyond = (1 - below) / max(weights[entry], grid[-1])
         anywhere[entry] = (total * (span - 2) / (len(grid) - 1) + beyond + 1e-9 / grid[0]) / span
-    return cumulative, anywhere
+
+
+@njit(cache=True, nogil=True)
+def _half_erfc(u: float) -> float:
+    """``erfc(u) / 2`` for u within 5 of 0, from a table: the library's is most of the cost of the prior."""
+    place = (u + 5) * _STEPS
+    step = np.uint32(place)
+    return _HALF_ERFC[step] + (place - step) * (_HALF_ERFC[step + 1] - _HALF_ERFC[step])
 
 
 Layout = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -138,7 +161,7 @@ def _set_term(layout: Layout, s: int, bands: np.ndarray, outliers: float, term: 
 
 @njit(cache=True, nogil=True)
 def _band_likelihoods(
-    layout: Layout, set_weights: np.ndarray, rows: np.ndarray, bands: np.ndarray, outliers: float
+    layout: Layout, set_weights: np.ndarray, bands: np.ndarray, outliers: float, rows: np.ndarray
 ) -> np.ndarray:
     """The log-likelihood of each band on the given rows."""
     fit, term, total = np.zeros(len(bands)), np.empty(len(bands)), np.empty(len(bands))

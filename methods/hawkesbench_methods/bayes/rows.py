@@ -40,12 +40,11 @@ def price(width: int) -> float:
 def fit(
     design: Design, target: int, candidates: np.ndarray, start: np.ndarray, k: int | None
 ) -> tuple[Row, np.ndarray]:
-    """Search among ``candidates`` from the set ``start``. Also returns the best fit's intensity at the events."""
+    """Search sorted ``candidates`` from their subset ``start``. Also returns the best fit's intensity at the events."""
     features, integrals = design.columns(target, candidates)
     fixed, width = len(features) - len(candidates), design.width
-    members = np.append(
-        np.ones(fixed, bool), np.isin(candidates, start) if len(start) else np.zeros(len(candidates), bool)
-    )
+    members = np.arange(len(features)) < fixed
+    members[fixed + candidates.searchsorted(start)] = True
     subsets = Subsets(*search(features, integrals, fixed, members, price(width), width if k is None else k))
     background = subsets.weights[:, :fixed] @ integrals[:fixed] / integrals[0]
     return Row(candidates, subsets, background), np.einsum("p,pe->e", subsets.weights[0].astype(np.float32), features)
