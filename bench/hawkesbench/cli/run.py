@@ -10,7 +10,7 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from hawkesbench.cli import config
 from hawkesbench.cli.sweep import CONFIGS, expand, with_plugin_files
@@ -30,7 +30,7 @@ class Task:
 
     def __call__(self, composed: DictConfig) -> None:
         launcher = HydraConfig.get()
-        number = getattr(launcher.job, "num", 0)
+        number = 0 if OmegaConf.is_missing(launcher.job, "num") else launcher.job.num
         try:
             job = config.job_of(composed)[0]
             if "LocalLauncher" in launcher.launcher._target_ and job.protocol.cores is None:
