@@ -22,9 +22,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import peers
 
 import hawkesbench as hb
+import peers
 from hawkesbench.model.paper_class import PaperClass
 
 HINTS, BLIND = PaperClass().hints(), hb.Hints(beta=1.0)

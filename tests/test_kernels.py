@@ -17,7 +17,7 @@ def test_states_match_their_definition(events, beta):
     states, parts = kernels.States(events, beta), list(events.split())
     for target in range(events.d):
         plain = np.vstack([twins.states(part, beta, part.by_node()[target]) for part in parts])
-        assert states.at_events(target, range(events.d)).T == pytest.approx(plain, rel=1e-5, abs=1e-9)
+        assert pytest.approx(plain, rel=1e-5, abs=1e-9) == states.at_events(target, range(events.d)).T
     assert states.integrals == pytest.approx(sum(twins.integrals(part, beta)[0] for part in parts), abs=1e-7)
 
 

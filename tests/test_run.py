@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import hawkesbench as hb
-from hawkesbench.reporting.workspace import build_workspace
 from helpers import ROOT, call, cli, outcomes
 
 pytestmark = pytest.mark.xdist_group("sweep")

@@ -99,7 +99,7 @@ def test_auto_is_as_precise_as_a_wide_grid_on_a_third_of_its_time(name):
 def test_nothing_is_extrapolated():
     low = crossings({100.0: np.arange(20) < 1, 200.0: np.arange(20) < 7})
     high = crossings({100.0: np.arange(20) < 15, 200.0: np.arange(20) < 20})
-    assert (low[0.5].T, high[0.5].T) == (np.inf, 0)
+    assert (np.inf, 0) == (low[0.5].T, high[0.5].T)
     assert 100 < high[0.9].T < 200
 
 

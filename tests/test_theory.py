@@ -114,7 +114,7 @@ def test_an_edge_at_the_stated_limit_is_mostly_found_and_a_much_weaker_one_is_no
 
 def test_the_plan_agrees_with_its_simulation():
     answer = hb.plan(d=20, k=3, theta_min=0.5, mu=(0.4, 1.5), beta=2.5, success=0.7, verify=True, trials=60)
-    assert answer.T == pytest.approx(answer.simulated[0], rel=0.2)
+    assert pytest.approx(answer.simulated[0], rel=0.2) == answer.T
     assert answer.floor < answer.T / 3
 
 

@@ -46,11 +46,13 @@ class TwoStage(hb.Method):
         if self.scaling == "paper":
             h, R = theta_min**2 / beta**3, 2 * beta / theta_min
         k = max(hints.need("k"), 1)
-        fit = _Fit(events, beta, self.h or h, self.R or R, self.m or 3 * k + 2, self.device)
+        most = self.m or 3 * k + 2
+        fit = _Fit(events, beta, self.h or h, self.R or R, most, self.device)
         m = self.m or fit.size_needed(k, theta_min)
-        if self.scaling == "data" and self.R is None and m == k and fit.only_misses(k, theta_min):
+        if self.scaling == "data" and self.R is None and fit.may_be_full(m, k, theta_min):
             # Fine bins and hard clipping both raise the coefficients, and no row has room for a false edge.
-            fit = _Fit(events, beta, self.h or h / 5, load + np.sqrt(load / 2) + 0.35, m, self.device)
+            fit = _Fit(events, beta, self.h or h / 5, load + np.sqrt(load / 2) + 0.3, most, self.device)
+            m = self.m or fit.size_needed(k, theta_min)
         return fit.estimate(m, theta_min)
 
     def prepare(self) -> None:
@@ -83,6 +85,7 @@ class _Fit:
         self.y_means = bins.y_sums / bins.n
         self.candidates, self.g = _screen(sums, z_sums / bins.n, bins.y_sums, min(most, d))
         del sums
+        self.coincidences = bins.y_sums[:, None] * z_sums[self.candidates] / bins.n
         left, right = self.candidates[:, :, None], self.candidates[:, None]
         pairs = np.minimum(left, right) * d + np.maximum(left, right)
         distinct, place = np.unique(pairs, return_inverse=True)
@@ -102,13 +105,20 @@ class _Fit:
     def size_needed(self, k: int, theta_min: float) -> int:
         """The least m, from k up, that keeps every clear parent. Each further candidate risks a false edge."""
         y, errors = self.solve()
-        clear = (y >= theta_min * self.h / 2) & (y / errors > np.sqrt(4 * np.log(self.d) + 2))
+        z = np.maximum(y / errors, 0)
+        # Few chance coincidences make a coefficient skewed, and its z-score too large.
+        nats = z**2 / 2 / (1 + z / (3 * np.sqrt(self.coincidences + 1e-9)))
+        clear = (y >= theta_min * self.h / 2) & (nats > 2 * np.log(self.d)) & (np.argsort(np.argsort(-z)) < k)
         return int(max(k, 1 + clear.nonzero()[1].max(initial=0)))
 
-    def only_misses(self, k: int, theta_min: float) -> bool:
-        """Whether all of every row's first k candidates look like parents, though some fall below the threshold."""
-        share = self.solve(k)[0] / (theta_min * self.h / 2)
-        return bool(0.3 < share.min() < 1 and (share < 1).mean() < 0.25)
+    def may_be_full(self, m: int, k: int, theta_min: float) -> bool:
+        """Whether every row could have k parents, and most seem to, although not every row shows exactly k."""
+        (y, errors), weakest = self.solve(), theta_min * self.h
+        # A parent's own children add to the noise of its coefficient.
+        errors = errors * np.sqrt(1 + weakest / np.maximum(self.y_means[:, None], 1e-300))
+        possible = (y + 4 * errors > 0.85 * weakest).sum(axis=1)
+        shown = (self.solve(m)[0] >= weakest / 2).sum(axis=1)
+        return bool((shown != k).any() and (shown >= k).mean() > 0.6 and (possible >= k).all())
 
     def estimate(self, m: int, theta_min: float) -> hb.Estimate:
         d, h, y = self.d, self.h, self.solve(m)[0]

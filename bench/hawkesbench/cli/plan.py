@@ -31,7 +31,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     goal = f"recover the whole graph exactly with chance {flags['success']:g}"
     scaled = answer.T / math.log(flags["d"])
     print(f"Observe for T = {answer.T:.4g} (T / log d = {scaled:.4g}) for {flags['method']} to {goal}.")
-    print(f"Below T = {answer.floor:.4g} no method can promise that (the Fano floor, the worst case over the class).")
+    print(f"Below T = {answer.floor:.4g} no method can promise that on every such network (the Fano floor).")
     if answer.simulated:
         T, low, high = answer.simulated
         print(

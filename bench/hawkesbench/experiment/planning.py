@@ -3,7 +3,7 @@
 import math
 import tempfile
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hawkesbench.errors import InputError
 from hawkesbench.experiment.cell import Choice, Trial
@@ -75,7 +75,8 @@ def plan(
         size, level = min(d, max(_STAND_IN_NODES, 2 * k)), min(success, 0.8)
         measured = _simulate(method, choice, track, size, level, _STAND_IN_TRIALS)
         T = measured.T * likelihood_time(scenario, d, success) / likelihood_time(scenario, size, level)
-    floor = floors(scenario, d)["tight"].time(success)
+    # Any one rate within the range gives a valid floor. The worst pair of rates could put it above a typical need.
+    floor = floors(replace(scenario, mu_min=(low + high) / 2, mu_max=(low + high) / 2), d)["tight"].time(success)
     if not verify:
         return Plan(T, floor)
     if trials * (1 - success) < 2:

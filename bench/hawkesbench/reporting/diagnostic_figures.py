@@ -80,6 +80,9 @@ def screening_gaps(classes: dict[str, tuple[PaperClass, int]]) -> Figure:
         axes.axvline(scenario.alpha, color="black", linestyle="--", linewidth=0.8, label="the scenario's alpha")
         fate = "stays open" if closes is None else f"closes at alpha = {closes:.2g}"
         axes.set(
-            title=f"{axes.get_title()}, d = {d}: {fate}", xlabel="alpha", ylabel="gap in the worst row", ylim=(-3, 4)
+            title=f"{axes.get_title()}, d = {d}: {fate}",
+            xlabel="alpha",
+            ylabel="worst gap in nine networks",
+            ylim=(-3, 4),
         )
     return add_legend(figure)

@@ -19,10 +19,10 @@ def screening_gap(network: Network) -> float:
 
 
 def gap_against_coupling(scenario: PaperClass, d: int, networks: int = 9) -> tuple[np.ndarray, np.ndarray]:
-    """Values of ``alpha`` up to instability, and the median gap over networks at each, in units of (13)'s bound."""
+    """Values of ``alpha`` up to instability, and the least gap over networks at each, in units of (13)'s bound."""
     alphas = scenario.alpha / scenario.gamma * np.linspace(0.02, 0.98, 17)
     gaps = [
-        np.median(
+        np.min(
             [
                 screening_gap(replace(scenario, alpha=alpha).network(d, np.random.default_rng(n)))
                 for n in range(networks)

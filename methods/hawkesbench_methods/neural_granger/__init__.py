@@ -7,18 +7,23 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 import hawkesbench as hb
+from hawkesbench_methods.selection import doubtful_bar
 from hawkesbench_methods.warm_up import warm_up
 
 _BATCH_ELEMENTS = {"cpu": 1 << 22, "cuda": 1 << 29}
+_PENALTY_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class NeuralGranger(hb.Method):
     """One small MLP for each target, on exponential filters of every source, with a group-sparse first layer.
 
+    A nonzero group is an edge if it is clear among d^2 pairs, or if its effect is above `doubtful_bar`. Told ``k``,
+    it keeps the k largest in each row.
+
     Attributes:
         hidden: Hidden units for each target.
-        strength: Scales the penalty, a z-score of order ``sqrt(log d)`` over the root of the target's events.
+        strength: Scales the penalty and the cut, which are z-scores of order ``sqrt(log d)``.
         steps: Full-batch proximal steps.
         scales: The filters' decays, as multiples of beta.
         device: "cpu" or "cuda".
@@ -28,7 +33,7 @@ class NeuralGranger(hb.Method):
 
     hidden: PositiveInt = 4
     strength: PositiveFloat = 1.0
-    steps: PositiveInt = 60
+    steps: PositiveInt = 40
     scales: tuple[PositiveFloat, ...] = (1.0,)
     device: str = "cpu"
 
@@ -40,13 +45,19 @@ class NeuralGranger(hb.Method):
 
         device, d = hb.kernels.torch_device(self.device), events.d
         inputs = Inputs(events, hints.need("beta"), self.scales, device)
-        level = self.strength * np.sqrt(4 * np.log(d) + 3)
+        strict = self.strength * np.sqrt(4 * np.log(d) + 4)
+        level = _PENALTY_SHARE * strict
         edges, scores = np.zeros((d, d), bool), np.zeros((d, d))
         budget = _BATCH_ELEMENTS.get(device.type, _BATCH_ELEMENTS["cpu"])
         for targets in inputs.batches(budget):
             generator = torch.Generator().manual_seed(self.seed)
             edges[targets], scores[targets] = train(inputs.batch(targets), self.hidden, level, self.steps, generator)
-        return hb.Estimate(edges, scores=scores)
+        if hints.k is not None:
+            scores *= np.argsort(np.argsort(-scores)) < hints.k
+        errors, clear = inputs.standard_errors(), edges & (scores > strict)
+        effects = edges * scores * errors
+        found = effects[effects >= hints.theta_min / 2 if hints.theta_min else clear]
+        return hb.Estimate(clear | (effects > doubtful_bar(errors, found, d, hints)), scores=scores)
 
     def prepare(self) -> None:
         warm_up(self)
@@ -55,4 +66,4 @@ class NeuralGranger(hb.Method):
         return 8e8 + 40 * d * d + 100 * len(self.scales) * events
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
-        return {"strength": [0.8, 0.9, 1.0, 1.1, 1.2], "hidden": [2, 4, 8], "steps": [30, 60, 120]}
+        return {"strength": [0.8, 0.9, 1.0, 1.1, 1.2], "hidden": [2, 4, 8], "steps": [20, 40, 80]}

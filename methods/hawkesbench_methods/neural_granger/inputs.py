@@ -49,6 +49,11 @@ class Inputs:
         self.scale = torch.where(variance > 0, variance.rsqrt(), 0)[:, None]
         self.on_grid = grid * self.scale
 
+    def standard_errors(self) -> np.ndarray:
+        """(targets, sources) the standard error that a linear weight on the first filter would have."""
+        first = self.scale.cpu().numpy()[:: len(self.states), 0]
+        return np.outer(np.sqrt(self.events.counts) / self.events.T, first) + 1e-300
+
     def batches(self, elements: int) -> Iterator[np.ndarray]:
         """The nodes that have events, in groups of similar counts."""
         counts = self.events.counts

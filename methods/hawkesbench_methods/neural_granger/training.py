@@ -33,7 +33,7 @@ def train(
     noise = batch.event_weights[:, 0].sqrt()
     rounds = -(-steps // _ROUND)
     for done in range(rounds + 1):
-        _, (gradient, *_), curvature = _evaluate(batch, first, head, None)
+        (gradient, *_), curvature = _evaluate(batch, first, head, None)
         size = _group_norms(first, filters) * curvature.sqrt()[:, None]
         merit = (
             _group_norms(first - gradient / curvature[:, None, None], filters)
@@ -61,7 +61,7 @@ def _descend(
     correlation = (grid * batch.grid_weights) @ grid.transpose(1, 2)
     rate = 0.9 / torch.linalg.eigvalsh(correlation)[:, -1].clamp(min=1)
     for _ in range(_ROUND):
-        _, (gradient, *slopes), curvature = _evaluate(batch, first, head, grid)
+        (gradient, *slopes), curvature = _evaluate(batch, first, head, grid)
         moved = first - (rate / curvature)[:, None, None] * gradient
         norms, cut = _group_norms(moved, batch.filters), (threshold / curvature.sqrt())[:, None]
         shrunk = (norms - rate[:, None] * cut).clamp(min=0) / (1 - rate[:, None] / _CONCAVITY)
@@ -77,8 +77,8 @@ def _descend(
 
 def _evaluate(
     batch: Batch, first: torch.Tensor, head: list[torch.Tensor], grid: torch.Tensor | None
-) -> tuple[torch.Tensor, tuple[torch.Tensor, ...], torch.Tensor]:
-    """The Poisson loss for each event, its gradients, and each target's Fisher information in one input."""
+) -> tuple[tuple[torch.Tensor, ...], torch.Tensor]:
+    """The gradients of the Poisson loss for each event, and each target's Fisher information in one input."""
     parameters = [tensor.detach().requires_grad_() for tensor in (first, *head)]
     first, *head = parameters
     drive = first @ batch.at_events
@@ -88,7 +88,7 @@ def _evaluate(
     )
     *gradients, each = torch.autograd.grad(loss.sum(), [*parameters, drive])
     curvature = each.square().sum(dim=(1, 2)) / batch.event_weights[:, 0]
-    return loss.detach(), tuple(gradients), curvature.clamp(min=1e-3)
+    return tuple(gradients), curvature.clamp(min=1e-3)
 
 
 def _group_norms(first: torch.Tensor, filters: int) -> torch.Tensor:

@@ -1,0 +1,45 @@
+"""Put each built-in method through the tuning protocol, and print how far its defaults are from its best setting.
+
+python scripts/check_tuning.py [FOLDER]
+"""
+
+import sys
+
+from hawkesbench.experiment.cell import Choice
+from hawkesbench.experiment.job import Job
+from hawkesbench.experiment.protocol import Protocol
+from hawkesbench.experiment.statistics import ratio
+from hawkesbench.experiment.tables import crosses
+from hawkesbench.experiment.tuning import tune
+from hawkesbench.model.hints import Track
+from hawkesbench.reporting.summaries import with_interval
+
+SCENARIOS = ("weak", "quiet", "strong", "mixed")
+# Method, track, d, and the trials for each point of the final curves.
+CELLS: list[tuple[str, Track, int, int]] = [
+    ("two_stage", "informed", 32, 200),
+    ("lasso_ls", "informed", 16, 100),
+    ("lasso_ls", "blind", 16, 100),
+    ("correlation", "blind", 8, 100),
+    ("bayes", "blind", 16, 100),
+    ("tick_lasso", "informed", 8, 60),
+    ("neural_granger", "informed", 8, 40),
+    ("neural_granger", "blind", 8, 40),
+    ("adm4", "informed", 8, 40),
+]
+
+
+def main(out: str = "results/tuning") -> None:
+    for method, hints, d, trials in CELLS:
+        for scenario in SCENARIOS:
+            protocol = Protocol(out=out, trials=trials, ceiling_up_to=0)
+            job = Job.checked(Choice("method", method), Choice("scenario", scenario), hints, d, "auto", protocol)
+            tuned = tune(job, budget=20, trials=40)
+            gap = "no T50"
+            if crosses(tuned.default) and crosses(tuned.best):
+                gap = with_interval(*ratio(tuned.default.crossings[0.5], tuned.best.crossings[0.5]), digits=2)
+            print(f"{job.cell}: defaults over best {gap}; best: {tuned.best.method_options or 'defaults'}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
