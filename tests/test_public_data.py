@@ -72,7 +72,12 @@ def test_development_scores_hold(shared, pattern, truth, sequence, least):
 
 @pytest.mark.parametrize(
     ("pattern", "options"),
-    [("glmcc_sim20", []), ("etas_catalogs/*.csv", ["--grid", 1]), ("usgs_comcat/*.csv", ["--grid", 1]), ("easytpp*/*.json", [])],
+    [
+        ("glmcc_sim20", []),
+        ("etas_catalogs/*.csv", ["--grid", 1]),
+        ("usgs_comcat/*.csv", ["--grid", 1]),
+        ("easytpp*/*.json", []),
+    ],
 )
 def test_recordings_without_a_truth_give_a_page(shared, tmp_path, pattern, options):
     assert "Long enough?" in call("recover", next(shared.glob(pattern)), *options, "--out", tmp_path / "edges.csv")

@@ -107,7 +107,12 @@ def test_parquet_numpy_dataframes_and_ticks_lists(tmp_path):
 
 
 def test_a_folder_of_nodes_keeps_their_names_and_the_silent_ones(tmp_path):
-    for name, text in {"cell10": "2.75\r\n7.5\r\n", "cell2": "\ufeff1\n\n2.75", "cell11": "", "README": "Notes"}.items():
+    for name, text in {
+        "cell10": "2.75\r\n7.5\r\n",
+        "cell2": "\ufeff1\n\n2.75",
+        "cell11": "",
+        "README": "Notes",
+    }.items():
         (tmp_path / f"{name}.txt").write_text(text)
     assert_clean(hb.read_events(tmp_path), ("cell2", "cell10", "cell11"))
 

@@ -47,7 +47,13 @@ def test_a_drives_b_in_every_output(tmp_path):
 def test_the_unit_and_origin_of_time_play_no_part(instance):
     rows = table(instance.events)
     dates = (pd.Timestamp("2020-01-01") + pd.to_timedelta(rows.time, "s")).dt.strftime("%Y-%m-%dT%H:%M:%S.%f")
-    for times, unit in ((rows.time, 1), (1000 * rows.time, 1000), (rows.time + 1.6e9, 1), (rows.time - 50, 1), (dates, 1)):
+    for times, unit in (
+        (rows.time, 1),
+        (1000 * rows.time, 1000),
+        (rows.time + 1.6e9, 1),
+        (rows.time - 50, 1),
+        (dates, 1),
+    ):
         recovery = hb.recover(rows.assign(time=times))
         assert pairs(recovery) == true_pairs(instance.edges)
         assert recovery.beta * unit == pytest.approx(1, rel=0.15)

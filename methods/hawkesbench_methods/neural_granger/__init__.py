@@ -11,7 +11,6 @@ from hawkesbench_methods.selection import doubtful_bar
 from hawkesbench_methods.warm_up import warm_up
 
 _BATCH_ELEMENTS = {"cpu": 1 << 22, "cuda": 1 << 29}
-_PENALTY_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,8 @@ class NeuralGranger(hb.Method):
         device, d = hb.kernels.torch_device(self.device), events.d
         inputs = Inputs(events, hints.need("beta"), self.scales, device)
         strict = self.strength * np.sqrt(4 * np.log(d) + 4)
-        level = _PENALTY_SHARE * strict
+        # A light penalty keeps weak parents, but lets false groups grow, which only a bound on their number undoes.
+        level = strict * (0.7 if hints.k is None else 0.45)
         edges, scores = np.zeros((d, d), bool), np.zeros((d, d))
         budget = _BATCH_ELEMENTS.get(device.type, _BATCH_ELEMENTS["cpu"])
         for targets in inputs.batches(budget):
