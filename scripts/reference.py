@@ -23,12 +23,10 @@ from hawkesbench.model.hints import Track
 from hawkesbench.reporting.files import write_whole
 
 PUBLISHED = Path(__file__).resolve().parents[1] / "docs" / "reference"
-# The largest T / log d that is tried on each scenario.
+# The largest T / log d that is tried on each; it is 3200 on all others.
 CLASS = {"weak": 1600, "quiet": 3200, "strong": 3200, "mixed": 9100}
-BROKEN = dict.fromkeys(
-    ["wrong_decay", "node_decays", "power_law", "delayed", "inhibition", "saturating", "drifting", "hidden", "hubs", "spatial", "near_critical", "rounded"],
-    3200,
-)
+KERNELS = ["wrong_decay", "node_decays", "power_law", "delayed", "inhibition", "saturating"]
+BROKEN = [*KERNELS, "drifting", "hidden", "hubs", "spatial", "near_critical", "rounded"]
 FAST, SLOW = ["bayes", "two_stage", "lasso_ls"], ["tick_lasso", "neural_granger", "adm4"]
 TRIVIAL = ["correlation", "no_edges"]
 BOTH: list[Track] = ["informed", "blind"]
@@ -48,8 +46,8 @@ BLOCKS = [
     Block(["two_stage"], [*CLASS], ["informed"], [128], 100),
     Block(["bayes"], [*CLASS], ["blind", "none"], [16], 40),
     Block(FAST + TRIVIAL, [*CLASS], BOTH, [32, 64, 128, 256], 20),
-    Block(FAST + SLOW + TRIVIAL, [*BROKEN], ["informed"], [16], 12),
-    Block(["bayes"], [*BROKEN], ["none"], [16], 12),
+    Block(FAST + SLOW + TRIVIAL, BROKEN, ["informed"], [16], 12),
+    Block(["bayes"], BROKEN, ["none"], [16], 12),
     Block(FAST + SLOW, ["fano"], ["informed"], [16], 20),
     Block(SLOW, [*CLASS], BOTH, [32], 20),
     Block(["bayes", "lasso_ls"], ["weak", "quiet"], ["blind"], [512, 1024, 2048], 10),
@@ -59,11 +57,15 @@ BLOCKS = [
 
 
 def jobs(blocks: list[Block], out: Path) -> Iterator[Job]:
+    """One job for each cell, with the most trials that any block gives it."""
+    cells: dict[tuple[int, str, str, Track], int] = {}
     for block in blocks:
-        for d, method, scenario, hints in product(block.sizes, block.methods, block.scenarios, block.tracks):
-            reach = (CLASS | BROKEN).get(scenario)
-            protocol = Protocol(str(out), block.trials, max_T_over_log_d=reach, time_limit=120, ceiling_up_to=256)
-            yield Job.checked(Choice("method", method), Choice("scenario", scenario), hints, d, "auto", protocol)
+        for cell in product(block.sizes, block.methods, block.scenarios, block.tracks):
+            cells[cell] = max(block.trials, cells.get(cell, 0))
+    for (d, method, scenario, hints), trials in cells.items():
+        reach = CLASS.get(scenario, 3200)
+        protocol = Protocol(str(out), trials, max_T_over_log_d=reach, time_limit=120, ceiling_up_to=256)
+        yield Job.checked(Choice("method", method), Choice("scenario", scenario), hints, d, "auto", protocol)
 
 
 def pack(folder: Path) -> None:
@@ -92,7 +94,7 @@ def main() -> None:
     if flags.method:
         blocks = [
             Block([flags.method], [*CLASS], BOTH, flags.d, 20),
-            Block([flags.method], [*BROKEN], ["informed"], [16], 12),
+            Block([flags.method], BROKEN, ["informed"], [16], 12),
         ]
         shown = [PUBLISHED]
     for job in jobs(blocks, out):

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from helpers import SHARED
+from helpers import SHARED, SWEEP, cli
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -14,3 +14,10 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public recordings are not in ../shared/data")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def sweep(tmp_path_factory):
+    """The folder of one real sweep, and what it printed."""
+    out = tmp_path_factory.mktemp("sweep") / "my résults, 1"
+    return out, cli(*SWEEP, f"out={out}")

@@ -17,6 +17,7 @@ from hawkesbench.cli.main import main
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-m", "hawkesbench"]
+SWEEP = ["run", "-m", "method=bayes,two_stage", "d=6,12", "trials=12"]
 BLIND = hb.Hints(beta=1.0)
 VARYING = ["finished", "seconds", "simulate_seconds", "threads"]
 

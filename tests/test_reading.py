@@ -85,6 +85,10 @@ def test_options_settle_ambiguous_files(tmp_path):
     assert_clean(read(tmp_path, CLEAN.removeprefix("time,node\n"), time="1", node="2"))
 
 
+def test_both_encodings_of_an_accent_are_one_label(tmp_path):
+    assert read(tmp_path, "time,node\n1,Z\u00fcrich\n2,Zu\u0308rich\n").labels == ("Zürich",)
+
+
 def test_the_window_can_be_set(tmp_path):
     events = read(tmp_path, CLEAN, start=1001, end=1010)
     assert (events.times.tolist(), events.T) == ([1.25, 1.25, 6], 9)

@@ -1,6 +1,5 @@
 """One real sweep, and all that it leaves behind."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -11,26 +10,9 @@ import pandas as pd
 import pytest
 
 import hawkesbench as hb
-from helpers import ROOT, call, cli, outcomes
+from helpers import ROOT, SWEEP, call, cli, outcomes
 
 pytestmark = pytest.mark.xdist_group("sweep")
-SWEEP = ["run", "-m", "method=bayes,two_stage", "d=6,12", "trials=12"]
-
-
-@pytest.fixture(scope="module")
-def sweep(tmp_path_factory):
-    out = tmp_path_factory.mktemp("sweep") / "my résults, 1"
-    return out, cli(*SWEEP, f"out={out}")
-
-
-def read_runs(out):
-    """Each offline run's entries, by kind."""
-    runs = []
-    for folder in sorted(out.glob("wandb/offline-run-*")):
-        command = [sys.executable, "-m", "wandb", "leet", "inspect", "--json", str(folder)]
-        entries = [json.loads(line) for line in subprocess.check_output(command, text=True).splitlines()]
-        runs.append(entries)
-    return runs
 
 
 def test_the_sweep_ends_with_a_table_and_a_report_whose_curves_rise(sweep):

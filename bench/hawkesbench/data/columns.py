@@ -1,6 +1,7 @@
 """Finding the columns of an event table by name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from hawkesbench.errors import InputError
@@ -25,6 +26,12 @@ OBVIOUS = {
 def plain(name: object) -> str:
     """A column's name without regard to case, spacing or punctuation."""
     return re.sub(r"\W+", "_", str(name).casefold()).strip("_")
+
+
+def label(value: object) -> str:
+    """A node's name as typed. An accent has two encodings, which look the same and so must be the same."""
+    whole = isinstance(value, float) and value.is_integer()
+    return unicodedata.normalize("NFC", f"{value:.0f}" if whole else str(value))
 
 
 def matches(names: Iterable[object], role: str, given: str | None) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from hawkesbench.data.columns import column, matches
+from hawkesbench.data.columns import column, label, matches
 from hawkesbench.data.sources import read_table
 from hawkesbench.data.times import Spelling, parse_numbers, parse_times
 from hawkesbench.errors import InputError
@@ -102,9 +102,9 @@ def read_recording(source: Any, layout: Layout) -> Recording:
     )
 
 
-def natural_order(label: str) -> tuple[list[Any], str]:
+def natural_order(name: str) -> tuple[list[Any], str]:
     """A sort key that puts cell2 before cell10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,30})", label))], label
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,30})", name))], name
 
 
 def _time_cells(table: pd.DataFrame, given: str | None) -> pd.Series:
@@ -128,10 +128,7 @@ def _grid_cells(table: pd.DataFrame, size: float, spelling: Spelling) -> pd.Seri
 def _encode(cells: pd.Series, also: list[Any]) -> tuple[np.ndarray, list[str]]:
     """A code for each cell, and the labels in natural order, so that the order of the rows plays no part."""
     codes, distinct = pd.factorize(cells)
-    texts = [
-        str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-        for value in [*distinct, *also]
-    ]
+    texts = [label(value) for value in [*distinct, *also]]
     blank = (codes < 0) | (codes == (texts.index("") if "" in texts else -1))
     if blank.any():
         raise InputError(f"row {cells.index[blank.argmax()]}: the {cells.name} value is missing")

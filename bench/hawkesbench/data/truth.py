@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from hawkesbench.data.columns import column, matches
+from hawkesbench.data.columns import column, label, matches
 from hawkesbench.data.delimited import read_delimited
 from hawkesbench.data.sources import load_arrays
 from hawkesbench.data.times import Spelling, parse_numbers
@@ -33,18 +33,18 @@ def read_truth(
         unknown = [(source, target) for source, target, value in marked if np.isnan(value)]
     else:
         edges = _from_matrix(path, arrays.get("", np.empty(0)), labels, rows)
-    named = {label for pair in edges + unknown for label in pair}
+    named = {name for pair in edges + unknown for name in pair}
     if named and not named & set(labels):
         raise InputError(
             f"{path} names none of the recording's nodes: it has {min(named)!r}, the recording {labels[0]!r}"
         )
-    place = {label: number for number, label in enumerate([*labels, *sorted(named - set(labels))])}
+    place = {name: number for number, name in enumerate([*labels, *sorted(named - set(labels))])}
 
     def matrix(pairs: Pairs) -> sparse.csr_array:
         targets, sources = (np.array([place[pair[side]] for pair in pairs], int) for side in (1, 0))
         return sparse.csr_array((np.ones(len(pairs), bool), (targets, sources)), shape=(len(place), len(place)))
 
-    return matrix(edges), matrix(unknown + [(label, label) for label in place])
+    return matrix(edges), matrix(unknown + [(name, name) for name in place])
 
 
 def _from_table(path: Path, labels: Sequence[str], encoding: str) -> Pairs:
@@ -52,9 +52,9 @@ def _from_table(path: Path, labels: Sequence[str], encoding: str) -> Pairs:
     names, known = list(table.columns), set(labels)
     for place in matches(names, "weight", "weight")[:1]:
         table = table[parse_numbers(table.iloc[:, place], Spelling()) != 0]
-    sides = [table.iloc[:, column(names, side, side)] for side in ("source", "target")]
+    sides = [table.iloc[:, column(names, side, side)].map(label) for side in ("source", "target")]
     # Our own edges.csv guards labels such as =A1 with an apostrophe.
-    sources, targets = ([label if label in known else label.removeprefix("'") for label in side] for side in sides)
+    sources, targets = ([name if name in known else name.removeprefix("'") for name in side] for side in sides)
     if "" in sources + targets:
         raise InputError(
             f"row {table.index[(sources + targets).index('') % len(table)]} of {path} lacks a source or a target"

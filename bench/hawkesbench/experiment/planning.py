@@ -86,7 +86,7 @@ def plan(
 
 
 def _learning_cost(edges: int) -> float:
-    """What `bayes` pays for learning its prior from few edges. `scripts/check_plan.py` tests it on other settings."""
+    """A rough allowance for learning the prior from few edges. `scripts/check_plan.py` tests the whole formula."""
     return 1.05 + 1.0 / math.sqrt(edges)
 
 
