@@ -9,6 +9,7 @@ Stored trials are reused, so an interrupted run goes on where it stopped.
 import argparse
 import gzip
 import json
+import math
 from collections.abc import Iterator
 from itertools import groupby, product
 from pathlib import Path
@@ -21,6 +22,7 @@ from hawkesbench.experiment.protocol import Protocol
 from hawkesbench.experiment.store import read_records
 from hawkesbench.model.hints import Track
 from hawkesbench.reporting.files import write_whole
+from hawkesbench.reporting.report import load_tables
 
 PUBLISHED = Path(__file__).resolve().parents[1] / "docs" / "reference"
 # The largest T / log d that is tried on each; it is 3200 on all others.
@@ -68,6 +70,15 @@ def jobs(blocks: list[Block], out: Path) -> Iterator[Job]:
         yield Job.checked(Choice("method", method), Choice("scenario", scenario), hints, d, "auto", protocol)
 
 
+def long_runs(out: Path) -> Iterator[Job]:
+    """`bayes` at four times its T50, to show that recovery does not level off."""
+    for curve in load_tables([out]).methods:
+        if (curve.method, curve.hints, curve.d) == ("bayes", "blind", 128):
+            lengths = [float(math.floor(4 * curve.crossings[0.5].T / math.log(128) / 50) * 50)]
+            choices = Choice("method", "bayes"), Choice("scenario", curve.scenario)
+            yield Job.checked(*choices, "blind", 128, lengths, Protocol(str(out), 200, ceiling_up_to=0))
+
+
 def pack(folder: Path) -> None:
     """Replace the records by one compressed file for each curve."""
     loose = list(folder.glob("records/*.jsonl"))
@@ -100,6 +111,8 @@ def main() -> None:
     for job in jobs(blocks, out):
         job.run()
     if not flags.method:
+        for job in long_runs(out):
+            job.run()
         pack(out)
     report([out, *shown], out / "report")
 
