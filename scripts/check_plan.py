@@ -9,12 +9,12 @@ import hawkesbench as hb
 from hawkesbench.reporting.summaries import with_interval
 
 SETTINGS: list[dict[str, Any]] = [
-    {"d": 10, "k": 1, "theta_min": 0.3, "mu": 0.5, "success": 0.9},
-    {"d": 24, "k": 5, "theta_min": 1.5, "mu": 2.0, "beta": 10.0, "success": 0.8},
-    {"d": 50, "k": 3, "theta_min": 0.1, "mu": (0.1, 0.4), "beta": 0.5, "success": 0.5},
-    {"d": 80, "k": 1, "theta_min": 0.5, "mu": 0.01, "success": 0.9},
-    {"d": 200, "k": 2, "theta_min": 0.6, "mu": (0.2, 1.0), "beta": 2.0, "success": 0.7},
-    {"d": 96, "k": 2, "theta_min": 0.3, "mu": 0.3, "success": 0.9, "method": "two_stage"},
+    {"d": 12, "k": 2, "theta_min": 0.35, "mu": 0.2, "success": 0.9},
+    {"d": 30, "k": 4, "theta_min": 0.9, "mu": 8.0, "beta": 5.0, "success": 0.8},
+    {"d": 40, "k": 2, "theta_min": 0.03, "mu": (0.01, 0.1), "beta": 0.1, "success": 0.5},
+    {"d": 60, "k": 2, "theta_min": 0.4, "mu": 0.02, "success": 0.9},
+    {"d": 300, "k": 1, "theta_min": 1.5, "mu": (0.5, 1.5), "beta": 3.0, "success": 0.7},
+    {"d": 80, "k": 1, "theta_min": 0.3, "mu": 0.6, "success": 0.9, "method": "two_stage"},
 ]
 
 if __name__ == "__main__":

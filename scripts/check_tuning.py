@@ -14,24 +14,25 @@ from hawkesbench.experiment.tuning import tune
 from hawkesbench.model.hints import Track
 from hawkesbench.reporting.summaries import with_interval
 
-SCENARIOS = ("weak", "quiet", "strong", "mixed")
-# Method, track, d, and the trials for each point of the final curves.
-CELLS: list[tuple[str, Track, int, int]] = [
-    ("two_stage", "informed", 32, 200),
-    ("lasso_ls", "informed", 16, 100),
-    ("lasso_ls", "blind", 16, 100),
-    ("correlation", "blind", 8, 100),
-    ("bayes", "blind", 16, 100),
-    ("tick_lasso", "informed", 8, 60),
-    ("neural_granger", "informed", 8, 40),
-    ("neural_granger", "blind", 8, 40),
-    ("adm4", "informed", 8, 40),
+ALL = ("weak", "quiet", "strong", "mixed")
+# Method, track, d, the trials for each point of the final curves, and the scenarios.
+CELLS: list[tuple[str, Track, int, int, tuple[str, ...]]] = [
+    ("two_stage", "informed", 32, 200, ALL),
+    ("lasso_ls", "informed", 16, 100, ALL),
+    ("lasso_ls", "blind", 16, 100, ALL),
+    ("correlation", "blind", 8, 100, ALL),
+    ("bayes", "blind", 16, 100, ALL),
+    ("tick_lasso", "informed", 8, 60, ALL),
+    ("adm4", "informed", 8, 40, ALL[:2]),
+    ("neural_granger", "informed", 8, 40, ("weak", "quiet", "mixed")),
+    ("neural_granger", "informed", 8, 150, ("strong",)),
+    ("neural_granger", "blind", 8, 40, ALL[:1]),
 ]
 
 
 def main(out: str = "results/tuning") -> None:
-    for method, hints, d, trials in CELLS:
-        for scenario in SCENARIOS:
+    for method, hints, d, trials, scenarios in CELLS:
+        for scenario in scenarios:
             protocol = Protocol(out=out, trials=trials, ceiling_up_to=0)
             job = Job.checked(Choice("method", method), Choice("scenario", scenario), hints, d, "auto", protocol)
             tuned = tune(job, budget=20, trials=40)

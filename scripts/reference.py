@@ -51,10 +51,11 @@ BLOCKS = [
     Block(FAST + SLOW + TRIVIAL, BROKEN, ["informed"], [16], 12),
     Block(["bayes"], BROKEN, ["none"], [16], 12),
     Block(FAST + SLOW, ["fano"], ["informed"], [16], 20),
-    Block(SLOW, [*CLASS], BOTH, [32], 20),
-    Block(["bayes", "lasso_ls"], ["weak", "quiet"], ["blind"], [512, 1024, 2048], 10),
+    Block(SLOW, [*CLASS], BOTH, [32], 10),
+    Block(["bayes"], ["weak", "quiet"], ["blind"], [512, 1024, 2048], 10),
     Block(["two_stage"], ["weak", "quiet"], ["informed"], [512, 1024, 2048], 10),
-    Block(SLOW, ["weak", "quiet"], BOTH, [64], 12),
+    Block(["lasso_ls"], ["weak", "quiet"], ["blind"], [512, 1024, 2048], 10),
+    Block(SLOW, ["weak", "quiet"], BOTH, [64], 10),
 ]
 
 
@@ -76,7 +77,7 @@ def long_runs(out: Path) -> Iterator[Job]:
         if (curve.method, curve.hints, curve.d) == ("bayes", "blind", 128):
             lengths = [float(math.floor(4 * curve.crossings[0.5].T / math.log(128) / 50) * 50)]
             choices = Choice("method", "bayes"), Choice("scenario", curve.scenario)
-            yield Job.checked(*choices, "blind", 128, lengths, Protocol(str(out), 200, ceiling_up_to=0))
+            yield Job.checked(*choices, "blind", 128, lengths, Protocol(str(out), 100, ceiling_up_to=0))
 
 
 def pack(folder: Path) -> None:

@@ -84,6 +84,12 @@ def test_the_row_fit_finds_the_maximum_of_the_plain_likelihood():
     assert value == pytest.approx(-best.fun, abs=0.01)
 
 
+def test_threads_keep_the_order_and_pass_on_errors():
+    assert kernels.thread_map(np.sqrt, np.arange(200) ** 2) == list(range(200))
+    with pytest.raises(ZeroDivisionError):
+        kernels.thread_map(lambda x: 1 // x, range(-100, 100))
+
+
 def test_a_missing_gpu_is_a_skip_and_a_mistyped_device_an_error():
     import torch
 

@@ -87,7 +87,7 @@ def plan(
 
 def _learning_cost(edges: int) -> float:
     """A rough allowance for learning the prior from few edges. `scripts/check_plan.py` tests the whole formula."""
-    return 1.05 + 1.0 / math.sqrt(edges)
+    return 1 + 0.8 / math.sqrt(edges)
 
 
 def _simulate(

@@ -1,5 +1,6 @@
 """Threads for kernels that release the GIL. Work is cut without regard to their number, so results repeat."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -17,8 +18,24 @@ def thread_count() -> int:
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """``[function(item) for item in items]`` on `thread_count` threads."""
-    work = list(items)
-    if min(thread_count(), len(work)) <= 1:
-        return [function(item) for item in work]
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(function, work))
+    waiting, results = deque(enumerate(items)), {}
+
+    def drain() -> None:
+        try:
+            while waiting:
+                try:
+                    place, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = function(item)
+        finally:
+            waiting.clear()  # An error or Ctrl-C stops the other threads too.
+
+    # The caller works as well: waking it for each result would cost as much as a small item does.
+    count = min(thread_count(), len(waiting)) - 1
+    with ThreadPoolExecutor(max(count, 1)) as pool:
+        helpers = [pool.submit(drain) for _ in range(count)]
+        drain()
+    for helper in helpers:
+        helper.result()
+    return [results[place] for place in range(len(results))]

@@ -90,7 +90,7 @@ def _figures(tables: Tables) -> Iterator[tuple[str, str, str, Figure]]:
     screeners = [curve for curve in within if curve.points.lost_in_screening.notna().any() and curve.scenario != "fano"]
     classes = {c.setting: (own, max(min(c.d, _GAP_NODES), own.k + 1)) for c in screeners if (own := model_class(c))}
     if classes:
-        caption = "Proposition A.3, from the exact covariance: past the closing point, m = k fails at any T."
+        caption = "Proposition A.3, from the exact covariance: once it closes, m = k fails on some networks."
         yield "Diagnostics", "screening_gap", caption, diagnostic_figures.screening_gaps(classes)
 
 
