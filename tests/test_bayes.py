@@ -63,7 +63,8 @@ def test_probabilities_are_calibrated_at_the_transition():
         within = (stated > low) & (stated <= high)
         assert within.sum() > 60
         assert right[within].mean() == pytest.approx(stated[within].mean(), abs=0.09)
-    assert np.subtract(*np.mean(graphs, axis=0)) == pytest.approx(0, abs=0.12)
+    # With few rows to learn its prior from, it is cautious about the whole graph; it must never be bold.
+    assert -0.2 < np.subtract(*np.mean(graphs, axis=0)) < 0.05
 
 
 def test_hints_bound_the_answer():
