@@ -44,8 +44,11 @@ def test_the_references_are_as_weak_as_they_sound():
 @pytest.mark.parametrize("name", MAIN)
 @pytest.mark.parametrize("k", [2, 0], ids=["weak", "poisson"])
 def test_nine_of_ten_trials_are_exact_at_d_16(name, k):
-    method, instances = load(name), [draw("weak", 16, 2000, seed, k=k) for seed in range(10)]
-    assert sum(wrong_edges(method.recover(one.events, hb.Hints(1.0, 2, 0.2)), one.edges) == 0 for one in instances) >= 9
+    # Noise gets thirty trials: a few percent of false alarms can make two of any ten by chance.
+    method, instances = load(name), [draw("weak", 16, 2000, seed, k=k) for seed in range(10 if k else 30)]
+    assert sum(
+        wrong_edges(method.recover(one.events, hb.Hints(1.0, 2, 0.2)), one.edges) == 0 for one in instances
+    ) >= 0.9 * len(instances)
 
 
 @pytest.mark.parametrize("name", REAL)

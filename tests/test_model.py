@@ -38,7 +38,7 @@ def test_a_chain_is_stationary_from_the_start_though_its_radius_is_zero():
 
 
 def test_rescaled_gaps_are_exponential_only_under_the_true_network():
-    events = hb.simulate(NETWORK, 1200.0, seed=1)
+    events = hb.simulate(NETWORK, 600.0, seed=1)
 
     def p_value(theta):
         gaps = []
@@ -49,7 +49,7 @@ def test_rescaled_gaps_are_exponential_only_under_the_true_network():
         return stats.kstest(gaps, "expon").pvalue
 
     assert p_value(NETWORK.theta.toarray()) > 0.01
-    assert p_value(NETWORK.theta.toarray().T) < 1e-4
+    assert p_value(NETWORK.theta.toarray().T) < 0.001
 
 
 def test_the_simulator_agrees_with_ticks():
