@@ -25,7 +25,7 @@ import pandas as pd
 
 import hawkesbench as hb
 import peers
-from hawkesbench.model.paper_class import PaperClass
+from hawkesbench.scenarios.paper_class import PaperClass
 
 HINTS, BLIND = PaperClass().hints(), hb.Hints(beta=1.0)
 

@@ -5,14 +5,14 @@ python scripts/check_tuning.py [FOLDER]
 
 import sys
 
-from hawkesbench.experiment.cell import Choice
-from hawkesbench.experiment.job import Job
-from hawkesbench.experiment.protocol import Protocol
-from hawkesbench.experiment.statistics import ratio
-from hawkesbench.experiment.tables import crosses
-from hawkesbench.experiment.tuning import tune
+from hawkesbench.analysis.statistics import ratio
+from hawkesbench.analysis.tables import crosses
 from hawkesbench.model.hints import Track
 from hawkesbench.reporting.summaries import with_interval
+from hawkesbench.running.cell import Choice
+from hawkesbench.running.job import Job
+from hawkesbench.running.protocol import Protocol
+from hawkesbench.running.tuning import tune
 
 ALL = ("weak", "quiet", "strong", "mixed")
 # Method, track, d, the trials for each point of the final curves, and the scenarios.

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import matplotlib
 
-from hawkesbench.experiment.curves import Curve
-from hawkesbench.experiment.statistics import interval, ratio
-from hawkesbench.experiment.tables import Tables, crosses, model_class
+from hawkesbench.analysis.curves import Curve
+from hawkesbench.analysis.statistics import interval, ratio
+from hawkesbench.analysis.tables import Tables, crosses, model_class
 from hawkesbench.reporting import diagnostic_figures, law_figures
 from hawkesbench.reporting.files import png, write_whole
 from hawkesbench.reporting.panels import STYLE

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hawkesbench.cli.report import report
-from hawkesbench.experiment.cell import Choice
-from hawkesbench.experiment.job import Job
-from hawkesbench.experiment.protocol import Protocol
-from hawkesbench.experiment.store import read_records
 from hawkesbench.model.hints import Track
 from hawkesbench.reporting.files import write_whole
 from hawkesbench.reporting.report import load_tables
+from hawkesbench.running.cell import Choice
+from hawkesbench.running.job import Job
+from hawkesbench.running.protocol import Protocol
+from hawkesbench.running.store import read_records
 
 PUBLISHED = Path(__file__).resolve().parents[1] / "docs" / "reference"
 # The largest T / log d that is tried on each; it is 3200 on all others.

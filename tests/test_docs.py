@@ -49,7 +49,7 @@ def test_the_theory_page_names_real_functions_and_tests():
     for path, name in re.findall(r"`([\w/]+\.py):(\w+)`", (ROOT / "docs/theory.md").read_text("utf-8")):
         (file,) = [
             home / path
-            for home in (ROOT / "bench/hawkesbench", ROOT / "methods/hawkesbench_methods", ROOT / "tests")
+            for home in (ROOT / "bench/hawkesbench", ROOT / "methods/hawkesbench_methods", *ROOT.glob("tests/*/"))
             if (home / path).exists()
         ]
         assert re.search(rf"(def|class) {name}", file.read_text("utf-8"))

@@ -11,7 +11,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--time-limit", type=float, default=600, help="seconds for each check (default: 600)")
     flags = parser.parse_intermixed_args(arguments)
 
-    from hawkesbench.experiment.contract import check_method, passes
+    from hawkesbench.running.checking import check_method, passes
 
     verdicts = []
     for verdict in check_method(flags.method, parse_options(flags.options), flags.time_limit):

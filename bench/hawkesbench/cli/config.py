@@ -16,12 +16,12 @@ from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
 from hawkesbench.errors import InputError
-from hawkesbench.experiment.cell import Choice
-from hawkesbench.experiment.job import Job
-from hawkesbench.experiment.protocol import Positive, Protocol
-from hawkesbench.experiment.registry import Kind, build, defaults_of, find, installed
 from hawkesbench.model.hints import Track
-from hawkesbench.reporting.wandb_runs import WandbSettings
+from hawkesbench.plugins.registry import Kind, build, defaults_of, find, installed
+from hawkesbench.reporting.wandb_settings import WandbSettings
+from hawkesbench.running.cell import Choice
+from hawkesbench.running.job import Job
+from hawkesbench.running.protocol import Positive, Protocol
 
 KINDS: tuple[Kind, ...] = ("method", "scenario")
 # Launchers compose configs again in other processes, which inherit the environment and little else.

@@ -12,7 +12,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
     from hawkesbench.cli.config import KINDS, config_folders
     from hawkesbench.errors import InputError
-    from hawkesbench.experiment.registry import defaults_of, find, installed
+    from hawkesbench.plugins.registry import defaults_of, find, installed
 
     folders = [Path(str(resources.files("hawkesbench.conf"))), *config_folders()]
     for group in (*KINDS, "experiment", "launcher"):

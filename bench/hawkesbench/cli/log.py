@@ -13,8 +13,9 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     flags = parser.parse_args(arguments)
 
     from hawkesbench.cli.report import report
-    from hawkesbench.experiment.store import read_records
-    from hawkesbench.reporting.wandb_runs import Mirror, WandbSettings
+    from hawkesbench.reporting.wandb_mirror import Mirror
+    from hawkesbench.reporting.wandb_settings import WandbSettings
+    from hawkesbench.running.store import read_records
 
     folder = flags.folder.resolve()
     report([folder], folder / "report")

@@ -25,7 +25,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--trials", type=count, default=100, help="for each point of that simulation (default: 100)")
     flags = vars(parser.parse_args(arguments))
 
-    from hawkesbench.experiment.planning import plan
+    from hawkesbench.running.planning import plan
 
     answer = plan(**{**flags, "mu": (min(flags["mu"]), max(flags["mu"]))})
     goal = f"recover the whole graph exactly with chance {flags['success']:g}"

@@ -37,8 +37,8 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     flags = vars(parser.parse_args(arguments))
     files, out, options = flags.pop("files"), flags.pop("out"), parse_options(flags.pop("set"))
 
-    from hawkesbench.experiment.recovery import recover
-    from hawkesbench.reporting.recovery_page import output_paths, write_recovery
+    from hawkesbench.recovery.fitting import recover
+    from hawkesbench.recovery.page import output_paths, write_recovery
 
     if out.is_dir() or out.suffix.lower() in (".html", ".graphml"):
         raise InputError(f"--out names the CSV file of edges, which {out} cannot be")

@@ -12,12 +12,12 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
+from hawkesbench.analysis.records import FAILURES
 from hawkesbench.cli import config
 from hawkesbench.cli.sweep import CONFIGS, expand, with_plugin_files
 from hawkesbench.errors import InputError
-from hawkesbench.experiment.job import Job
-from hawkesbench.experiment.store import FAILURES
-from hawkesbench.reporting.wandb_runs import Mirror
+from hawkesbench.reporting.wandb_mirror import Mirror
+from hawkesbench.running.job import Job
 
 _INFORMATION = ("-h", "--help", "--hydra-help", "-c", "--cfg", "-i", "--info", "-sc", "--shell-completion", "--version")
 

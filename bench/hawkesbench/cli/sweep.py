@@ -16,9 +16,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from hawkesbench.cli import config
 from hawkesbench.errors import InputError
-from hawkesbench.experiment.job import Job
-from hawkesbench.experiment.registry import suggest
-from hawkesbench.reporting.wandb_runs import WandbSettings
+from hawkesbench.plugins.registry import suggest
+from hawkesbench.reporting.wandb_settings import WandbSettings
+from hawkesbench.running.job import Job
 
 CONFIGS = "pkg://hawkesbench.conf"
 

@@ -18,13 +18,13 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--out", default="results", help="the result folder (default: results)")
     flags = parser.parse_args(arguments)
 
-    from hawkesbench.experiment.cell import Choice
-    from hawkesbench.experiment.job import Job
-    from hawkesbench.experiment.protocol import Protocol
-    from hawkesbench.experiment.registry import build
-    from hawkesbench.experiment.store import FAILURES
-    from hawkesbench.experiment.tuning import tune
+    from hawkesbench.analysis.records import FAILURES
+    from hawkesbench.plugins.registry import build
     from hawkesbench.reporting.summaries import tuning_summary
+    from hawkesbench.running.cell import Choice
+    from hawkesbench.running.job import Job
+    from hawkesbench.running.protocol import Protocol
+    from hawkesbench.running.tuning import tune
 
     protocol = build(
         Protocol, {"out": flags.out, "trials": flags.trials, "seed": flags.seed, "ceiling_up_to": 0}, "tune"

@@ -5,15 +5,12 @@ rank one between bins, and then add the pairs of events that share a bin.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
+from hawkesbench.kernels.binning import Binning, Stream
 from hawkesbench.kernels.devices import torch_device
-
-if TYPE_CHECKING:
-    from hawkesbench.kernels.binned import Bins
 
 _CHUNK_BINS = 512
 _WORK_ELEMENTS = 1 << 26
@@ -50,7 +47,7 @@ def cross_moments(
     return moments.numpy()
 
 
-def binned_cross_sums(bins: "Bins", name: str) -> tuple[np.ndarray, np.ndarray]:
+def binned_cross_sums(bins: Binning, name: str) -> tuple[np.ndarray, np.ndarray]:
     """The twin of `Bins.cross_sums`."""
     device = torch_device(name)
     sums, z_sums = _Sum(bins.d, device), torch.zeros(bins.d, dtype=torch.float64, device=device)
@@ -65,7 +62,7 @@ def binned_cross_sums(bins: "Bins", name: str) -> tuple[np.ndarray, np.ndarray]:
     return sums.numpy(), z_sums.cpu().numpy()
 
 
-def binned_pair_sums(bins: "Bins", left: np.ndarray, right: np.ndarray, centres: np.ndarray, name: str) -> np.ndarray:
+def binned_pair_sums(bins: Binning, left: np.ndarray, right: np.ndarray, centres: np.ndarray, name: str) -> np.ndarray:
     """The twin of `Bins.pair_sums`."""
     device = torch_device(name)
     one, other = (torch.tensor(side, device=device).long() for side in (left, right))
@@ -97,7 +94,7 @@ class _Sum:
 
 
 def _chunks(
-    stream: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray], x0: np.ndarray, decay: float, device: torch.device
+    stream: Stream, x0: np.ndarray, decay: float, device: torch.device
 ) -> Iterator[tuple[int, slice, torch.Tensor]]:
     """For each chunk of bins: its first bin, its events, and the (bins, d) states at the bin starts."""
     index, nodes, jumps, resets = stream

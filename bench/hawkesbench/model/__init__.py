@@ -1,1 +1,1 @@
-"""Networks, events, the simulator, exact moments and scenarios."""
+"""Networks, events, hints, the simulators and exact moments."""

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hawkesbench.experiment.curves import Curve
-from hawkesbench.experiment.tables import Tables, grouped
+from hawkesbench.analysis.curves import Curve
+from hawkesbench.analysis.tables import Tables, grouped
 from hawkesbench.reporting.panels import add_legend, colours, log_axis, panels
 
 _AXIS_NAMES = {"T": "T", "T_over_log_d": "T / log d"}

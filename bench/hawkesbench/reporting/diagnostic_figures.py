@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hawkesbench.experiment.curves import Curve
-from hawkesbench.experiment.metrics import calibration
-from hawkesbench.experiment.statistics import wilson
-from hawkesbench.experiment.tables import grouped
-from hawkesbench.model.paper_class import PaperClass
+from hawkesbench.analysis.curves import Curve
+from hawkesbench.analysis.metrics import calibration
+from hawkesbench.analysis.statistics import wilson
+from hawkesbench.analysis.tables import grouped
 from hawkesbench.reporting.panels import add_legend, colours, log_axis, panels
+from hawkesbench.scenarios.paper_class import PaperClass
 from hawkesbench.theory.screening_gap import closing_coupling, gap_against_coupling
 
 _FEWEST_IN_BIN = 5

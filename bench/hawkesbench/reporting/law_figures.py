@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hawkesbench.experiment.curves import Curve
-from hawkesbench.experiment.statistics import fit_law, interval
-from hawkesbench.experiment.tables import FORMS, Tables, crosses, grouped
+from hawkesbench.analysis.curves import Curve
+from hawkesbench.analysis.statistics import fit_law, interval
+from hawkesbench.analysis.tables import FORMS, Tables, crosses, grouped
 from hawkesbench.reporting.curve_figures import floor_label
 from hawkesbench.reporting.panels import add_legend, colours, log_axis, panels
 

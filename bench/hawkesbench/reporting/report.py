@@ -8,15 +8,15 @@ from typing import NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
+from hawkesbench.analysis.curves import curves_of
+from hawkesbench.analysis.tables import Tables, crosses, grouped, model_class
 from hawkesbench.errors import InputError
-from hawkesbench.experiment.cell import digest
-from hawkesbench.experiment.curves import curves_of
-from hawkesbench.experiment.store import load_results
-from hawkesbench.experiment.tables import Tables, crosses, grouped, model_class
 from hawkesbench.reporting import curve_figures, diagnostic_figures, law_figures
 from hawkesbench.reporting.files import png, write_csv, write_page, write_whole
 from hawkesbench.reporting.panels import STYLE
 from hawkesbench.reporting.summaries import leaderboard, slopes
+from hawkesbench.running.cell import digest
+from hawkesbench.running.store import load_results
 
 _GAP_NODES = 48
 _DRAWN = re.compile(r"(law|growth|by_T_over_log_d|by_T|f1|losses|against|reliability|screening_gap)(-.*)?\.png")

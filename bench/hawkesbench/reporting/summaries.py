@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from hawkesbench.experiment.statistics import ratio
-from hawkesbench.experiment.tables import Tables, crosses
-from hawkesbench.experiment.tuning import Tuned
+from hawkesbench.analysis.statistics import ratio
+from hawkesbench.analysis.tables import Tables, crosses
+from hawkesbench.running.tuning import Tuned
 
 _NAMES = ["scenario", "hints", "d", "method", "options"]
 _MOST_POINTS = 40

@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from hawkesbench.experiment.curves import Curve, curves_of
-from hawkesbench.experiment.store import read_records
-from hawkesbench.experiment.tables import Tables
+from hawkesbench.analysis.curves import Curve, curves_of
+from hawkesbench.analysis.tables import Tables
 from hawkesbench.reporting.summaries import leaderboard
-from hawkesbench.reporting.wandb_runs import WandbSettings
+from hawkesbench.reporting.wandb_settings import WandbSettings
+from hawkesbench.running.store import read_records
 
 
 def import_wandb(**variables: str) -> Any:

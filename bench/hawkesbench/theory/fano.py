@@ -5,7 +5,7 @@ from math import exp, expm1, lgamma, log
 
 import numpy as np
 
-from hawkesbench.model.paper_class import PaperClass
+from hawkesbench.scenarios.paper_class import PaperClass
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from scipy.optimize import brentq
 from scipy.special import log_ndtr
 
 from hawkesbench.kernels import States
-from hawkesbench.model.paper_class import PaperClass
 from hawkesbench.model.simulation import simulate
+from hawkesbench.scenarios.paper_class import PaperClass
 
 _NODES = 96
 _SAMPLES = 1500

@@ -21,7 +21,7 @@ from hawkesbench.kernels import (
     row_derivatives,
 )
 from hawkesbench.model.network import Network
-from hawkesbench.model.scenario import Instance, Law
+from hawkesbench.plugins.scenario import Instance, Law
 
 _RIVALS = 6
 # A parent whose squared z-score is above this is never displaced.

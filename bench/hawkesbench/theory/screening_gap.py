@@ -6,7 +6,7 @@ import numpy as np
 
 from hawkesbench.model.moments import stationary_covariance
 from hawkesbench.model.network import Network
-from hawkesbench.model.paper_class import PaperClass
+from hawkesbench.scenarios.paper_class import PaperClass
 
 
 def screening_gap(network: Network) -> float:

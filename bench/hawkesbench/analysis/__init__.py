@@ -1,0 +1,1 @@
+"""Metrics, intervals, curves and tables: functions of the records alone."""

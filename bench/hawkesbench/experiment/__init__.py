@@ -1,1 +1,0 @@
-"""The method contract, trials, the result store and curves."""

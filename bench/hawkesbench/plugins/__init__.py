@@ -1,0 +1,1 @@
+"""The contracts of methods and scenarios; finding, calling, checking and fingerprinting them."""

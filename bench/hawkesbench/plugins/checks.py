@@ -1,0 +1,102 @@
+"""The checks that every method should pass, built-in or not."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hawkesbench.model.events import Events
+from hawkesbench.model.hints import Hints
+from hawkesbench.model.network import Network
+from hawkesbench.model.simulation import simulate
+from hawkesbench.plugins.calling import checked_recover
+from hawkesbench.plugins.estimate import Estimate
+from hawkesbench.plugins.method import Method
+
+_HINTS = Hints(beta=1.0, k=2, theta_min=0.35)
+_T = 6000.0
+
+
+class Breach(Exception):
+    """A check failed."""
+
+
+def _recover(method: Method, events: Events) -> Estimate:
+    return checked_recover(method, events, _HINTS)[0]
+
+
+def _easy() -> tuple[Events, np.ndarray]:
+    """A cycle, a self-loop, a node with two parents and a node alone."""
+    theta = np.zeros((7, 7))
+    theta[[1, 2, 0, 3, 4, 4], [0, 1, 2, 3, 3, 5]] = 0.35
+    return simulate(Network(0.5, theta, 1.0), _T, seed=1), theta > 0
+
+
+def _expect(estimate: Estimate, truth: np.ndarray, what: str) -> None:
+    found = estimate.edges.toarray()
+    if not np.array_equal(found, truth):
+        advice = "; it is the transpose, but matrices are [target, source]" if np.array_equal(found.T, truth) else ""
+        raise Breach(f"{(found > truth).sum()} extra and {(found < truth).sum()} missing edges against {what}{advice}")
+
+
+def _orientation(method: Method) -> None:
+    network = Network(0.5, [[0, 0], [0.6, 0]], 1.0)
+    _expect(_recover(method, simulate(network, _T, seed=2)), network.edges.toarray(), "source 0 driving target 1")
+
+
+def _easy_recovery(method: Method) -> None:
+    events, truth = _easy()
+    _expect(_recover(method, events), truth, "an easy network")
+
+
+def _relabelled_nodes(method: Method) -> None:
+    events, order = _easy()[0], np.array([4, 6, 0, 5, 2, 1, 3])
+    assert events.x0 is not None
+    moved = Events(events.times, np.argsort(order)[events.nodes], events.d, events.T, events.x0[order])
+    _expect(
+        _recover(method, moved), _recover(method, events).edges.toarray()[np.ix_(order, order)], "the same, relabelled"
+    )
+
+
+def _determinism(method: Method) -> None:
+    # Little data, so that the answer is in doubt and any randomness shows.
+    events = simulate(Network(0.5, 0.35 * _easy()[1], 1.0), 150.0, seed=3)
+    first, second = _recover(method, events), _recover(method, events)
+    _expect(second, first.edges.toarray(), "its own first answer")
+    if not np.allclose(first.scores.toarray(), second.scores.toarray(), rtol=1e-5, atol=1e-9):
+        raise Breach("the scores differ between two runs with one seed")
+
+
+def _input_unchanged(method: Method) -> None:
+    _recover(method, _easy()[0])
+
+
+def _silent_nodes(method: Method) -> None:
+    events = _easy()[0]
+    found = _recover(method, Events(events.times, events.nodes + 1, events.d + 2, events.T)).edges.toarray()
+    if found[[0, -1]].any() or found[:, [0, -1]].any():
+        raise Breach("a node with no events has an edge")
+
+
+def _tiny_input(method: Method) -> None:
+    _expect(_recover(method, Events([], [], 2, 10.0)), np.zeros((2, 2), bool), "no events at all")
+    _recover(method, Events([1.0], [0], 1, 10.0))
+    _recover(method, Events([0.5, 2.0, 2.0, 7.0, 10.0], [0, 1, 0, 2, 0], 3, 10.0))
+
+
+def _no_edges_on_noise(method: Method) -> None:
+    noise = Network(0.5, np.zeros((6, 6)), 1.0)
+    fooled = sum(_recover(method, simulate(noise, _T, seed)).edges.nnz > 0 for seed in range(4))
+    if fooled > 1:
+        raise Breach(f"it found edges in {fooled} of 4 sets of independent Poisson streams")
+
+
+CHECKS: dict[str, Callable[[Method], None]] = {
+    "orientation": _orientation,
+    "easy recovery": _easy_recovery,
+    "relabelled nodes": _relabelled_nodes,
+    "determinism": _determinism,
+    "input unchanged": _input_unchanged,
+    "silent nodes": _silent_nodes,
+    "tiny input": _tiny_input,
+    "no edges on noise": _no_edges_on_noise,
+}

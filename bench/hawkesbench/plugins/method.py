@@ -1,0 +1,43 @@
+"""The contract of a method."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from hawkesbench.model.events import Events
+from hawkesbench.model.hints import Hints
+from hawkesbench.plugins.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way to recover a graph from events. Subclass it as a frozen dataclass; the fields are its options.
+
+    Give each option a type and a default. Only `recover` is required. Register the class under the
+    entry-point group ``hawkesbench.methods``, or pass its file as ``method=path/to/file.py``.
+
+    Attributes:
+        needs: The hints that `recover` cannot do without. A track that lacks one is skipped.
+        recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
+        seed: Set by the harness for each trial. Use no other source of randomness.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = ()
+    recording_options: ClassVar[dict[str, Any]] = {}
+    seed: int = field(default=0, kw_only=True)
+
+    @abstractmethod
+    def recover(self, events: Events, hints: Hints) -> Estimate:
+        """Estimate the graph, leaving ``events`` unchanged. Raise `Skip` to decline with a reason."""
+
+    def prepare(self) -> None:
+        """Import heavy libraries here, so that the first trial is not timed with them. May raise `Skip`."""
+        return
+
+    def memory(self, d: int, events: float) -> float:
+        """Roughly the bytes that `recover` needs. A trial that cannot fit is skipped before it starts."""
+        return 0.0
+
+    def search_space(self, hints: Hints) -> dict[str, list[Any]]:
+        """The values that ``hawkesbench tune`` tries for each option."""
+        return {}

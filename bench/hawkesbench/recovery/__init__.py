@@ -1,0 +1,1 @@
+"""A user's recording, from events to summary and page."""

@@ -1,0 +1,1 @@
+"""Trials, workers, jobs, the store, the search for a transition, tuning and planning."""

@@ -1,0 +1,1 @@
+"""The paper's class, broken assumptions and public recordings."""

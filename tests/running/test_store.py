@@ -1,0 +1,50 @@
+import gzip
+import json
+
+import pytest
+
+import hawkesbench as hb
+from hawkesbench.plugins.fingerprint import fingerprint
+from hawkesbench.plugins.registry import find
+from hawkesbench.running.store import Writer, read_records
+from helpers import plugin
+
+
+def record(trial, status="ok", finished=0):
+    return dict(curve="c", phase="main", seed=0, T_over_log_d=100.0, trial=trial, status=status, finished=finished)
+
+
+def test_a_file_cut_at_any_byte_opens_with_its_whole_records(tmp_path):
+    writer = Writer(tmp_path, "c")
+    for trial in range(3):
+        writer.append(record(trial))
+    content = writer.path.read_bytes()
+    for size in range(len(content) + 1):
+        writer.path.write_bytes(content[:size])
+        assert len(read_records([tmp_path])) == content[:size].count(b"\n")
+
+
+def test_the_latest_record_stands_but_a_skip_replaces_no_result(tmp_path):
+    for one in (record(0, "error", 1), record(0, "ok", 2), record(1, "ok", 1), record(1, "skipped", 2)):
+        Writer(tmp_path, "c").append(one)
+    assert hb.load_results(tmp_path).status.tolist() == ["ok", "ok"]
+
+
+def test_a_newer_format_and_a_damaged_line_are_named(tmp_path):
+    (tmp_path / "records").mkdir()
+    path = tmp_path / "records" / "c.jsonl.gz"
+    for line, message in ((json.dumps({"format": 2}), "format 2"), ("{oops", "line 1 of")):
+        path.write_bytes(gzip.compress(f"{line}\n".encode()))
+        with pytest.raises(hb.InputError, match=message):
+            hb.load_results(tmp_path)
+
+
+def test_the_fingerprint_follows_code_and_helpers_but_not_comments(tmp_path):
+    def print_of(name, body, helper):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "beside.py").write_text(helper)
+        return fingerprint(find("method", str(plugin(tmp_path / name, "mine", f"import beside\n{body}"))))
+
+    first = print_of("a", "x = 1", "y = 1")
+    assert print_of("b", "x = (1)  # A remark.", '"""Words."""\ny = 1') == first
+    assert len({first, print_of("c", "x = 2", "y = 1"), print_of("d", "x = 1", "y = 2")}) == 3
