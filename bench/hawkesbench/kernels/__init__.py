@@ -1,5 +1,6 @@
 """Fast building blocks for methods: states at events, cross moments, binned sums and the row likelihood."""
 
+from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
 from hawkesbench.kernels.devices import torch_device
@@ -10,6 +11,7 @@ from hawkesbench.kernels.threads import thread_count, thread_map
 __all__ = [
     "Bins",
     "States",
+    "compiled",
     "cross_moments",
     "fit_row",
     "free_covariance",

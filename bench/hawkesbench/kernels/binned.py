@@ -1,8 +1,8 @@
 """Sums over the paper's bins, without ever holding the bins-by-nodes matrix."""
 
 import numpy as np
-from numba import njit
 
+from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binning import Binning, Stream
 from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
@@ -53,7 +53,7 @@ class Bins(Binning):
         return np.sum(thread_map(part, range(parts)), axis=0)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _tile_sums(stream: Stream, hits: np.ndarray, x0: np.ndarray, decay: float, R: float, first: int) -> np.ndarray:
     """``Y' Z`` for one tile of sources, with the column sums of Z as a last row."""
     index, nodes, jumps, resets = stream
@@ -90,7 +90,7 @@ def _tile_sums(stream: Stream, hits: np.ndarray, x0: np.ndarray, decay: float, R
     return total + recent
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _pair_sums(
     stream: Stream,
     x0: np.ndarray,

@@ -1,8 +1,8 @@
 """Placing events in the paper's bins."""
 
 import numpy as np
-from numba import njit
 
+from hawkesbench.compiling import compiled
 from hawkesbench.model.events import Events
 
 Stream = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -33,7 +33,7 @@ class Binning:
         return self.index, self.nodes, self.jumps, self.resets
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _assign(events: Stream, sizes: np.ndarray, d: int, beta: float, h: float) -> Stream:
     """Each event's bin, what is left of its jump at the bin's end, and whether it is its node's first there."""
     times, nodes, bounds, offsets = events

@@ -1,9 +1,9 @@
 """Cross moments of events and states, and the Gram matrix that follows from them."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from hawkesbench.compiling import compiled
 from hawkesbench.kernels.states import States, spaced_times
 from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
@@ -69,7 +69,7 @@ def _simultaneous_jumps(times: np.ndarray, events: Events) -> sparse.coo_array:
     return (jumps.T @ jumps + sparse.diags_array(alone.astype(float))).tocoo()
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _epochs(times: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each event's decay since its epoch began; each epoch's first event, and its decay since the one before."""
     down = np.empty(len(times), np.float32)
@@ -84,7 +84,7 @@ def _epochs(times: np.ndarray, beta: float) -> tuple[np.ndarray, np.ndarray, np.
     return down, np.array(firsts), np.array(decays)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _tile_moments(
     events: tuple[np.ndarray, np.ndarray],
     epochs: tuple[np.ndarray, np.ndarray, np.ndarray],

@@ -5,7 +5,8 @@
 """
 
 import numpy as np
-from numba import njit
+
+from hawkesbench.compiling import compiled
 
 _CHUNK = 512
 _LANES = 64
@@ -13,7 +14,7 @@ _LEAST_INTENSITY = np.float32(1e-12)
 _MANTISSA = (1 << 52) - 1
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _accumulate(
     features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray, derivatives: np.bool_
 ) -> tuple[float, np.ndarray, np.ndarray]:
@@ -66,13 +67,13 @@ def _accumulate(
     return value, gradient, information
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def log_likelihood(features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> float:
     """The log-likelihood with ``weights`` on ``columns``."""
     return _accumulate(features, integrals, columns, weights, np.bool_(False))[0]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def row_derivatives(
     features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
@@ -80,7 +81,7 @@ def row_derivatives(
     return _accumulate(features, integrals, columns, weights, np.bool_(True))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def free_covariance(information: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of the ``free`` block, with 0 elsewhere, and the pivots of its elimination in order.
 
@@ -107,7 +108,7 @@ def free_covariance(information: np.ndarray, free: np.ndarray) -> tuple[np.ndarr
     return inverse, pivots
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _newton_target(
     gradient: np.ndarray, information: np.ndarray, weights: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> tuple[np.ndarray, float]:
@@ -139,7 +140,7 @@ def _newton_target(
         free[blocked], target[blocked] = False, upper[blocked] if step[blocked] > 0 else lower[blocked]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def fit_row(
     features: np.ndarray,
     integrals: np.ndarray,

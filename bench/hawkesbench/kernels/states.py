@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from hawkesbench.compiling import compiled
 from hawkesbench.kernels.tiles import NEGLIGIBLE
 from hawkesbench.model.events import Events
 
@@ -92,7 +92,7 @@ def per_event(events: Events, by_node: dict[int, np.ndarray]) -> np.ndarray:
     return _scatter(events.nodes, place, np.concatenate(list(by_node.values())))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _scatter(nodes: np.ndarray, place: np.ndarray, values: np.ndarray) -> np.ndarray:
     out = np.zeros(len(nodes), values.dtype)
     for e, node in enumerate(nodes):
@@ -111,7 +111,7 @@ def quadrature(events: Events, beta: float, step: float) -> tuple[np.ndarray, np
     return _quadrature(times, events.offsets, windows[:, 0].copy(), np.diff(events.bounds), step, 8 / beta)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _quadrature(
     times: np.ndarray, offsets: np.ndarray, starts: np.ndarray, lengths: np.ndarray, step: float, memory: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -134,7 +134,7 @@ def _quadrature(
     return np.array(points), np.array(weights)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _by_node(
     times: np.ndarray, nodes: np.ndarray, pointers: np.ndarray, x0: np.ndarray, beta: float, span: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -166,7 +166,7 @@ def _by_node(
     return grouped, after, index
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _states_at(
     queries: np.ndarray,
     sources: np.ndarray,

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from hawkesbench.compiling import compiled
 
 TILE = 64
 # float32 sums drift once they dwarf their terms, so a row moves to float64 after this many additions.
@@ -14,7 +16,7 @@ FLUSH_AFTER = 512
 NEGLIGIBLE = 1e-12
 
 
-@njit(cache=True)
+@compiled()
 def aligned_rows(rows: int) -> np.ndarray:
     """Zeros of shape (rows, TILE) that start on a cache line."""
     raw = np.zeros(rows * TILE + 16, np.float32)

@@ -1,10 +1,11 @@
 """The compiled loops of the cluster representation."""
 
 import numpy as np
-from numba import njit
+
+from hawkesbench.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def grow_clusters(
     rng: np.random.Generator,
     window: tuple[float, float],
@@ -66,7 +67,7 @@ def grow_clusters(
             done += 1
 
 
-@njit(cache=True)
+@compiled()
 def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Walker's table, for drawing a node in constant time."""
     keep = weights * (len(weights) / weights.sum())
@@ -82,7 +83,7 @@ def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return keep, alias
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sort_window(times: np.ndarray, nodes: np.ndarray, T: float) -> tuple[np.ndarray, np.ndarray]:
     """The events in (0, T] in order of time, by a bucket sort that is linear in their number."""
     buckets = len(times) + 1

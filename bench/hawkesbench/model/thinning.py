@@ -1,10 +1,11 @@
 """An exact simulator for nonlinear intensities, which have no cluster representation."""
 
 import numpy as np
-from numba import njit
+
+from hawkesbench.compiling import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def thin(
     rng: np.random.Generator, mu: np.ndarray, theta: np.ndarray, beta: float, cap: float, window: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy.special import erfc, gammaln
 
 import hawkesbench as hb
+from hawkesbench.kernels import compiled
 
 _CELLS = 36
 _CONCENTRATION = 1.0
@@ -100,7 +100,7 @@ def _grid(table: Table, theta_min: float | None) -> np.ndarray:
     return np.geomspace(low, max(1.3 * np.max(table.weights[clear], initial=0), 6 * low), _CELLS + 1)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _cell_averages(
     grid: np.ndarray,
     weights: np.ndarray,
@@ -131,7 +131,7 @@ def _cell_averages(
         anywhere[entry] = (total * (span - 2) / (len(grid) - 1) + beyond + 1e-9 / grid[0]) / span
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _half_erfc(u: float) -> float:
     """``erfc(u) / 2`` for u within 5 of 0, from a table: the library's is most of the cost of the prior."""
     place = (u + 5) * _STEPS
@@ -142,7 +142,7 @@ def _half_erfc(u: float) -> float:
 Layout = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _set_term(layout: Layout, s: int, bands: np.ndarray, outliers: float, term: np.ndarray) -> float:
     """The prior mean of a set's likelihood under each band is ``term`` times the exponential of the result."""
     _, sets, cumulative, anywhere = layout
@@ -159,7 +159,7 @@ def _set_term(layout: Layout, s: int, bands: np.ndarray, outliers: float, term: 
     return scale
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _band_likelihoods(
     layout: Layout, set_weights: np.ndarray, bands: np.ndarray, outliers: float, rows: np.ndarray
 ) -> np.ndarray:
@@ -177,7 +177,7 @@ def _band_likelihoods(
     return fit
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _set_terms(layout: Layout, bands: np.ndarray, outliers: float) -> np.ndarray:
     """(sets, bands) prior means of the likelihood, up to a factor for each row."""
     rows = layout[0]
@@ -191,7 +191,7 @@ def _set_terms(layout: Layout, bands: np.ndarray, outliers: float) -> np.ndarray
     return terms
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _posterior(
     rows: np.ndarray, terms: np.ndarray, set_weights: np.ndarray, band_prior: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

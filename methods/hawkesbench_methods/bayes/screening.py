@@ -1,10 +1,11 @@
 """Choosing the sources whose likelihood is worth computing."""
 
 import numpy as np
-from numba import njit
+
+from hawkesbench.kernels import compiled
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def screen(
     score: np.ndarray, noise: float, covariance: np.ndarray, overlaps: np.ndarray, parents: np.ndarray, spare: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -55,7 +56,7 @@ def screen(
     return candidates, selected[candidates], strength[candidates]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _condition(
     j: int,
     residual: np.ndarray,

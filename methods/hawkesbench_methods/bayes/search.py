@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from hawkesbench.kernels import fit_row, free_covariance, row_derivatives
+from hawkesbench.kernels import compiled, fit_row, free_covariance, row_derivatives
 
 # Neighbours are explored of sets within this many nats of the best, and of this many such sets at most.
 _EXPLORE_WITHIN = 4.0
@@ -27,7 +26,7 @@ class Subsets(NamedTuple):
     likelihood: np.ndarray
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def search(
     features: np.ndarray, integrals: np.ndarray, fixed: int, start: np.ndarray, penalty: float, largest: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -114,7 +113,7 @@ def search(
     return members, peaks, errors, shapes, evidence, likelihood
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _keys(columns: int) -> np.ndarray:
     """Well-mixed numbers whose exclusive or names a set."""
     keys = np.arange(1, columns + 1) * -7046029254386353131
@@ -122,7 +121,7 @@ def _keys(columns: int) -> np.ndarray:
     return (keys ^ (keys >> 27)) * -7723592293110705685
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _moves(
     features: np.ndarray, integrals: np.ndarray, fixed: int, members: np.ndarray, weights: np.ndarray
 ) -> list[tuple[float, int, int, np.ndarray]]:
@@ -155,13 +154,13 @@ def _moves(
     return moves
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _step(weights: np.ndarray, change: np.ndarray) -> np.ndarray:
     """A step that keeps every intensity well above 0."""
     return np.maximum(weights + change, 0.3 * weights)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _free(weights: np.ndarray, features: np.ndarray, integrals: np.ndarray) -> np.ndarray:
     """Which weights are off their lower bound."""
     free = weights > 0
@@ -169,7 +168,7 @@ def _free(weights: np.ndarray, features: np.ndarray, integrals: np.ndarray) -> n
     return free
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _summarise(
     features: np.ndarray,
     fixed: int,
