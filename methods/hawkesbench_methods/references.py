@@ -43,7 +43,7 @@ class Correlation(hb.Method):
         if hints.theta_min:
             edges = excess / spread >= hints.theta_min / 2
         if hints.k is not None:
-            edges &= np.argsort(np.argsort(-z)) < hints.k
+            edges &= hb.kernels.top_k(z, hints.k)
         return hb.Estimate(edges, scores=z, weights=edges * excess / spread)
 
     def prepare(self) -> None:

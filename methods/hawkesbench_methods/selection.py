@@ -83,12 +83,10 @@ def _prune(states: "hb.kernels.States", target: int, start: np.ndarray, hints: h
     # Bonferroni's price for d^2 pairs, with a term that grows so that false edges die out as the data grow.
     price = 2 * np.log(events.d) + np.log(count) / 6
 
-    def fit(columns: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
-        lower = np.append(1e-7 * count / events.T, np.zeros(len(columns) - 1))
-        return hb.kernels.fit_row(features, integrals, columns, guess, lower, lower + np.inf)
-
     columns, path = np.arange(len(features)), []
-    fitted, value, information = fit(columns, np.append(count / events.T, start[sources]))
+    fitted, value, information = hb.kernels.fit_nonnegative(
+        features, integrals, columns, np.append(count / events.T, start[sources])
+    )
     while len(columns) > 1:
         errors = np.sqrt(np.diag(hb.kernels.free_covariance(information, np.ones(len(columns), bool))[0]))[1:]
         small = hints.theta_min and fitted[1:].min() < hints.theta_min / 2
@@ -97,7 +95,9 @@ def _prune(states: "hb.kernels.States", target: int, start: np.ndarray, hints: h
         if allowed:
             path.append(_Step(sources[columns[1:] - 1], fitted[0], fitted[1:], errors, weakest))
         columns, larger = np.delete(columns, 1 + weakest), value
-        fitted, value, information = fit(columns, np.delete(fitted, 1 + weakest))
+        fitted, value, information = hb.kernels.fit_nonnegative(
+            features, integrals, columns, np.delete(fitted, 1 + weakest)
+        )
         if allowed and larger - value > price:
             return path
     return [*path, _Step(sources[:0], fitted[0], fitted[1:], fitted[1:], 0)]

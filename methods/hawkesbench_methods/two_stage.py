@@ -108,7 +108,7 @@ class _Fit:
         z = np.maximum(y / errors, 0)
         # Few chance coincidences make a coefficient skewed, and its z-score too large.
         nats = z**2 / 2 / (1 + z / (3 * np.sqrt(self.coincidences + 1e-9)))
-        clear = (y >= theta_min * self.h / 2) & (nats > 2 * np.log(self.d)) & (np.argsort(np.argsort(-z)) < k)
+        clear = (y >= theta_min * self.h / 2) & (nats > 2 * np.log(self.d)) & hb.kernels.top_k(z, k)
         return int(max(k, 1 + clear.nonzero()[1].max(initial=0)))
 
     def may_be_full(self, m: int, k: int, theta_min: float) -> bool:

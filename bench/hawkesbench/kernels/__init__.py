@@ -4,15 +4,25 @@ from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
 from hawkesbench.kernels.devices import torch_device
-from hawkesbench.kernels.likelihood import fit_row, free_covariance, log_likelihood, row_derivatives
+from hawkesbench.kernels.likelihood import (
+    LEAST_BACKGROUND,
+    fit_nonnegative,
+    fit_row,
+    free_covariance,
+    log_likelihood,
+    row_derivatives,
+)
+from hawkesbench.kernels.ranking import top_k
 from hawkesbench.kernels.states import States, per_event, quadrature, spaced_times
 from hawkesbench.kernels.threads import thread_count, thread_map
 
 __all__ = [
+    "LEAST_BACKGROUND",
     "Bins",
     "States",
     "compiled",
     "cross_moments",
+    "fit_nonnegative",
     "fit_row",
     "free_covariance",
     "log_likelihood",
@@ -23,5 +33,6 @@ __all__ = [
     "state_covariance",
     "thread_count",
     "thread_map",
+    "top_k",
     "torch_device",
 ]

@@ -8,6 +8,8 @@ import numpy as np
 
 from hawkesbench.compiling import compiled
 
+# As a share of the mean rate. It keeps the logarithm finite at an event that no source precedes.
+LEAST_BACKGROUND = 1e-7
 _CHUNK = 512
 _LANES = 64
 _LEAST_INTENSITY = np.float32(1e-12)
@@ -168,3 +170,13 @@ def fit_row(
             break
         weights, value, gradient, information = target, reached, slope, curvature
     return weights, value, information
+
+
+@compiled(error_model="numpy")
+def fit_nonnegative(
+    features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, start: np.ndarray
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """`fit_row` with no weight below 0, and the background, which comes first, just above it."""
+    lower = np.zeros(len(columns))
+    lower[0] = LEAST_BACKGROUND * features.shape[1] / integrals[0]
+    return fit_row(features, integrals, columns, start, lower, lower + np.inf)

@@ -31,7 +31,8 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
         finally:
             waiting.clear()  # An error or Ctrl-C stops the other threads too.
 
-    # The caller works as well: waking it for each result would cost as much as a small item does.
+    # The caller works as well. With pool.map, which wakes it for each result, a fit of 8 to 100 nodes takes a
+    # sixth to a quarter longer.
     count = min(thread_count(), len(waiting)) - 1
     with ThreadPoolExecutor(max(count, 1)) as pool:
         helpers = [pool.submit(drain) for _ in range(count)]

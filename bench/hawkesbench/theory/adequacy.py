@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import lambertw
 
-from hawkesbench.kernels import States, fit_row, spaced_times
+from hawkesbench.kernels import States, fit_nonnegative, spaced_times
 
 _POWER_Z = 1.28  # Nine times in ten.
 
@@ -38,9 +38,8 @@ def refit(states: States, edges: sparse.csr_array) -> tuple[np.ndarray, sparse.c
     for target in np.flatnonzero(events.counts).tolist():
         span = slice(*theta.indptr[target : target + 2])
         start = np.append(mu[target], theta.data[span])
-        fitted = fit_row(
-            *states.design(target, theta.indices[span]), np.arange(len(start)), start, 1e-7 * start, start + np.inf
-        )[0]
+        features, integrals = states.design(target, theta.indices[span])
+        fitted = fit_nonnegative(features, integrals, np.arange(len(start)), start)[0]
         mu[target], theta.data[span] = fitted[0], fitted[1:]
     return mu, theta
 

@@ -48,11 +48,10 @@ def stack(*parts: Columns) -> Columns:
 def fit_all(columns: Columns, start: np.ndarray | None = None) -> tuple[np.ndarray, float]:
     """The weights and log-likelihood of the fit on every column."""
     features, integrals = columns
-    count, rate = len(integrals), features.shape[1] / integrals[0]
-    lower = np.append(1e-7 * rate, np.zeros(count - 1))
+    count = len(integrals)
     if start is None:
         start = features.shape[1] / np.maximum(integrals, 1e-300) * np.append(0.9, np.full(count - 1, 0.1 / count))
-    return hb.kernels.fit_row(features, integrals, np.arange(count), start, lower, lower + np.inf)[:2]
+    return hb.kernels.fit_nonnegative(features, integrals, np.arange(count), start)[:2]
 
 
 def for_rows(events: hb.Events, function: Callable[[int], Result]) -> dict[int, Result]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkesbench.kernels import compiled, fit_row, free_covariance, row_derivatives
+from hawkesbench.kernels import LEAST_BACKGROUND, compiled, fit_nonnegative, free_covariance, row_derivatives
 
 # Neighbours are explored of sets within this many nats of the best, and of this many such sets at most.
 _EXPLORE_WITHIN = 4.0
@@ -51,9 +51,7 @@ def search(
             if key in seen:
                 return
             seen.add(key)
-            lower = np.zeros(len(chosen))
-            lower[0] = 1e-7 * n / integrals[0]
-            fitted, value, information = fit_row(features, integrals, chosen, guess[chosen], lower, lower + np.inf)
+            fitted, value, information = fit_nonnegative(features, integrals, chosen, guess[chosen])
             guess, members = np.zeros(columns), members.copy()
             for place, column in enumerate(chosen):
                 guess[column] = fitted[place]
@@ -164,7 +162,7 @@ def _step(weights: np.ndarray, change: np.ndarray) -> np.ndarray:
 def _free(weights: np.ndarray, features: np.ndarray, integrals: np.ndarray) -> np.ndarray:
     """Which weights are off their lower bound."""
     free = weights > 0
-    free[0] = weights[0] > 2e-7 * features.shape[1] / integrals[0]
+    free[0] = weights[0] > 2 * LEAST_BACKGROUND * features.shape[1] / integrals[0]
     return free
 
 

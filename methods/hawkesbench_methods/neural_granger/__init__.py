@@ -53,7 +53,7 @@ class NeuralGranger(hb.Method):
             generator = torch.Generator().manual_seed(self.seed)
             edges[targets], scores[targets] = train(inputs.batch(targets), self.hidden, level, self.steps, generator)
         if hints.k is not None:
-            scores *= np.argsort(np.argsort(-scores)) < hints.k
+            scores *= hb.kernels.top_k(scores, hints.k)
         errors, clear = inputs.standard_errors(), edges & (scores > strict)
         effects = edges * scores * errors
         found = effects[effects >= hints.theta_min / 2 if hints.theta_min else clear]
