@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from hawkesbench.errors import InputError
 from hawkesbench.model.network import positive
@@ -20,6 +22,10 @@ class Events:
     window ``bounds[s]`` to ``bounds[s + 1]`` and the events ``offsets[s]:offsets[s + 1]``. Nothing carries
     over from one sequence to the next. ``x0`` is the state ``X(0)``, or None where it is unknown.
 
+    Where they are known, ``sites`` holds the number of the place, such as a device, at which each event occurred;
+    ``links`` is the symmetric matrix of neighbouring sites; and ``inputs`` holds outside events that may drive any
+    node (see `with_inputs`). Otherwise they are None.
+
     >>> Events([2.0, 1.0], [0, 1], d=3, T=5.0).counts.tolist()
     [1, 1, 0]
     """
@@ -31,6 +37,9 @@ class Events:
     x0: np.ndarray | None
     bounds: np.ndarray
     offsets: np.ndarray
+    sites: np.ndarray | None
+    links: sparse.csr_array | None
+    inputs: "Events | None"
     _labels: tuple[str, ...] | None
 
     def __init__(
@@ -41,13 +50,18 @@ class Events:
         T: float,
         x0: ArrayLike | None = None,
         labels: Sequence[str] | None = None,
+        sites: ArrayLike | None = None,
+        links: Any = None,
     ) -> None:
         T = positive("T", T)
         times, nodes = np.asarray(times, dtype=float), np.asarray(nodes)
         _check_events(times, nodes, d, T)
+        if sites is not None or links is not None:
+            sites, links = _checked_sites(sites, links, len(times))
         if np.any(times[1:] < times[:-1]):
             order = np.argsort(times, kind="stable")
             times, nodes = times[order], nodes[order]
+            sites = None if sites is None else np.asarray(sites)[order]
         if x0 is not None:
             x0 = _frozen(x0, float)
             if x0.shape != (d,) or not np.all(np.isfinite(x0) & (x0 >= 0)):
@@ -60,6 +74,9 @@ class Events:
             x0=x0,
             bounds=_frozen([0, T], float),
             offsets=_frozen([0, len(times)], np.int64),
+            sites=None if sites is None else _frozen(sites, np.int32),
+            links=links,
+            inputs=None,
             _labels=None,
         )
         vars(self)["_labels"] = self.labelled(labels)._labels
@@ -68,12 +85,16 @@ class Events:
     def join(cls, sequences: Sequence["Events"]) -> "Events":
         """Independent recordings of one network as one observation. Each starts from rest: ``x0`` is dropped."""
         parts = [part for sequence in sequences for part in sequence.split()]
-        if len({(part.d, part._labels) for part in parts}) != 1:
-            raise InputError("join needs one or more sequences, all with the same nodes")
+        if len({(part.d, part._labels, part.sites is None, part.inputs is None) for part in parts}) != 1:
+            raise InputError("join needs one or more sequences, all with the same nodes, sites and inputs")
         bounds = np.cumsum([0.0, *(part.T for part in parts)])
         times = np.concatenate([part.times + start for part, start in zip(parts, bounds, strict=False)])
         nodes = np.concatenate([part.nodes for part in parts])
-        joined = cls(times, nodes, parts[0].d, bounds[-1], labels=parts[0]._labels)
+        first = parts[0]
+        sites = None if first.sites is None else np.concatenate([part.sites for part in parts])
+        joined = cls(times, nodes, first.d, bounds[-1], labels=first._labels, sites=sites, links=first.links)
+        inputs = [part.inputs for part in parts if part.inputs is not None]
+        vars(joined)["inputs"] = cls.join(inputs) if inputs else None
         offsets = np.cumsum([0, *map(len, parts)])
         vars(joined).update(bounds=_frozen(bounds, float), offsets=_frozen(offsets, np.int64))
         return joined
@@ -83,10 +104,19 @@ class Events:
         if self.sequences == 1:
             yield self
             return
-        for s in range(self.sequences):
+        inputs = repeat(None) if self.inputs is None else self.inputs.split()
+        for s, own_inputs in zip(range(self.sequences), inputs, strict=False):
             rows, start = slice(self.offsets[s], self.offsets[s + 1]), self.bounds[s]
             length = self.bounds[s + 1] - start
-            yield Events(self.times[rows] - start, self.nodes[rows], self.d, length, labels=self._labels)
+            part = Events(self.times[rows] - start, self.nodes[rows], self.d, length, labels=self._labels)
+            sites = None if self.sites is None else self.sites[rows]
+            yield part._with(sites=sites, links=self.links, inputs=own_inputs)
+
+    def with_inputs(self, inputs: "Events") -> "Events":
+        """The same events beside outside ones, such as stimuli, which were watched in the same windows."""
+        if inputs.sequences != self.sequences or not np.allclose(inputs.bounds, self.bounds):
+            raise InputError("the inputs must have the same windows as the events")
+        return self._with(x0=self.x0, inputs=inputs)
 
     def start_state(self) -> np.ndarray:
         """A copy of ``x0``; zeros where that is unknown."""
@@ -113,6 +143,8 @@ class Events:
             nodes=_frozen(self.nodes[::-1], np.int32),
             bounds=_frozen(self.T - self.bounds[::-1], float),
             offsets=_frozen(len(self) - self.offsets[::-1], np.int64),
+            sites=None if self.sites is None else _frozen(self.sites[::-1], np.int32),
+            inputs=None if self.inputs is None else self.inputs.reversed(),
         )
 
     def _with(self, **changes: Any) -> "Events":
@@ -172,6 +204,20 @@ def _check_events(times: np.ndarray, nodes: np.ndarray, d: int, T: float) -> Non
     if nodes.min() < 0 or nodes.max() >= d:
         row = np.flatnonzero((nodes < 0) | (nodes >= d))[0]
         raise InputError(f"the node {nodes[row]} in row {row} is not within 0 to {d - 1}")
+
+
+def _checked_sites(sites: ArrayLike | None, links: Any, events: int) -> tuple[np.ndarray, sparse.csr_array | None]:
+    places = np.asarray(sites)
+    if places.shape != (events,) or (events and (places.dtype.kind not in "iu" or places.min() < 0)):
+        raise InputError(f"sites must hold a whole number from 0 for each of the {events} events")
+    if links is None:
+        return places, None
+    matrix = sparse.csr_array(links) != 0
+    count = int(places.max(initial=-1)) + 1
+    if matrix.shape[0] != matrix.shape[1] or matrix.shape[0] < count:
+        raise InputError(f"links must be a square matrix of at least {count} sites, not of shape {matrix.shape}")
+    one_way = sparse.triu(matrix + matrix.T, k=1)
+    return places, sparse.csr_array(one_way + one_way.T)
 
 
 def _frozen(values: Any, dtype: Any) -> np.ndarray:

@@ -11,11 +11,20 @@ Track = Literal["informed", "blind", "none"]
 
 @dataclass(frozen=True)
 class Hints:
-    """The decay, a bound on the in-degree and the weakest weight of the class. None means not told."""
+    """What is known beforehand. None, or nothing listed, means not told.
+
+    Attributes:
+        beta, k, theta_min: The decay, a bound on the in-degree and the weakest weight of the class.
+        known, forbidden: ``(target, source)`` pairs that are edges, and that are not.
+        acyclic: The graph has no cycle, apart from self-loops.
+    """
 
     beta: float | None = None
     k: int | None = None
     theta_min: float | None = None
+    known: tuple[tuple[int, int], ...] = ()
+    forbidden: tuple[tuple[int, int], ...] = ()
+    acyclic: bool = False
 
     def __post_init__(self) -> None:
         for name in ("beta", "theta_min"):
@@ -23,6 +32,8 @@ class Hints:
                 vars(self)[name] = positive(name, getattr(self, name))
         if self.k is not None and self.k < 0:
             raise InputError(f"k must not be negative, but is {self.k}")
+        if both := set(self.known) & set(self.forbidden):
+            raise InputError(f"the (target, source) pair {min(both)} is both known and forbidden")
 
     def on_track(self, track: Track) -> "Hints":
         """The part of these hints that a track gives."""

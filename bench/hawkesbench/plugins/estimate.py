@@ -1,12 +1,27 @@
 """What a method returns."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from hawkesbench.errors import InputError
+
+_MATRICES = ("edges", "scores", "weights", "errors", "signs", "latencies", "durations", "ambiguous", "probabilities")
+
+
+class FittedModel(Protocol):
+    """The intensity that a method fitted, from which ``recover`` draws each edge and the goodness of fit."""
+
+    def kernel(self, target: int, source: int, lags: np.ndarray) -> np.ndarray:
+        """The rate that one event of the source adds to the target, at each lag after it."""
+
+    def compensator(self, target: int, times: np.ndarray, without: int | None = None) -> np.ndarray:
+        """The integral of the target's intensity from 0 to each of the sorted ``times``, on the events' own axis.
+
+        ``without`` names a source whose edge is replaced by its mean effect.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +31,19 @@ class Estimate:
     Attributes:
         edges: The graph; boolean.
         scores: Higher means more likely an edge. A pair with no stored score ranks last. Defaults to
-            ``probabilities``, else ``weights``, else ``edges``.
-        weights: Estimates of ``theta``.
+            ``probabilities``, else the size of ``weights``, else ``edges``.
+        weights: Estimates of ``theta``, negative for inhibition. ``weights / beta`` is the branching ratio.
         errors: Their standard errors.
+        signs: 1 for excitation and -1 for inhibition. Defaults to the signs of ``weights``.
+        latencies: The lag at which each edge's effect peaks.
+        durations: The time scale of each edge: the area of its kernel over its height.
+        ambiguous: Pairs, left out of ``edges``, whose dependence cannot be told from shared input; boolean.
         mu: (d,) background rates.
         probabilities: The probability of each edge.
         graph_probability: The probability that ``edges`` is exactly right.
         beta: The decay that ``weights`` refer to, if the method chose it.
+        model: The fitted intensity, if it is not the paper's with these weights.
+        notes: Sentences for the summary of a recording, such as what the method had to allow for.
         diagnostics: Anything else. A sparse ``"candidates"`` matrix lets the harness tell trials lost in
             screening from those lost later.
     """
@@ -32,22 +53,31 @@ class Estimate:
     scores: Any = None
     weights: Any = None
     errors: Any = None
+    signs: Any = None
+    latencies: Any = None
+    durations: Any = None
+    ambiguous: Any = None
     mu: np.ndarray | None = None
     probabilities: Any = None
     graph_probability: float | None = None
     beta: float | None = None
+    model: FittedModel | None = None
+    notes: tuple[str, ...] = ()
     diagnostics: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         fields = vars(self)
-        for name in ("edges", "scores", "weights", "errors", "probabilities"):
+        for name in _MATRICES:
             if fields[name] is not None or name == "edges":
                 fields[name] = _square(name, fields[name])
                 if fields[name].shape != self.edges.shape:
                     raise InputError(f"{name} has shape {fields[name].shape}, but edges has {self.edges.shape}")
         fields["edges"] = self.edges.astype(bool)
         self.edges.eliminate_zeros()
-        ranked = (self.scores, self.probabilities, self.weights, self.edges.astype(float))
+        if self.signs is None and self.weights is not None:
+            fields["signs"] = self.weights.sign()
+        sizes = None if self.weights is None else abs(self.weights)
+        ranked = (self.scores, self.probabilities, sizes, self.edges.astype(float))
         fields["scores"] = next(matrix for matrix in ranked if matrix is not None)
         chances = np.append([] if self.probabilities is None else self.probabilities.data, self.graph_probability or 0)
         if not np.all((chances >= 0) & (chances <= 1)):

@@ -17,12 +17,19 @@ class Method(ABC):
     entry-point group ``hawkesbench.methods``, or pass its file as ``method=path/to/file.py``.
 
     Attributes:
+        version: Raise it when the method's results change. Published results are keyed by it.
         needs: The hints that `recover` cannot do without. A track that lacks one is skipped.
+        takes_ties: Whether it allows for times that were rounded to a lattice. If not, they are jittered for it.
+        at_the_limit: Whether its T50 on the paper's class is the ceiling's even when blind, so that ``plan`` can
+            use a formula in place of a simulation.
         recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
         seed: Set by the harness for each trial. Use no other source of randomness.
     """
 
+    version: ClassVar[int] = 1
     needs: ClassVar[tuple[str, ...]] = ()
+    takes_ties: ClassVar[bool] = False
+    at_the_limit: ClassVar[bool] = False
     recording_options: ClassVar[dict[str, Any]] = {}
     seed: int = field(default=0, kw_only=True)
 

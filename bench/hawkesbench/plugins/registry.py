@@ -21,6 +21,7 @@ from hawkesbench.plugins.scenario import Scenario
 Kind = Literal["method", "scenario"]
 Options = TypeVar("Options")
 _BASES = {"method": Method, "scenario": Scenario}
+DEFAULT_METHOD = "bayes"
 RESERVED_OPTIONS = {"plugin", "label"}
 
 

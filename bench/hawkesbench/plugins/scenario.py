@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -31,6 +32,8 @@ class Instance:
         unscored: Pairs that count neither way, if any.
         network: The parameters, where the events follow the paper's model.
         target: The only row that is random, where there is just one.
+        ratios: The signed branching ratio of each edge, where it is known. Defaults to that of ``network``.
+        signs: 1 for excitation and -1 for inhibition, where it is known. Defaults to the signs of ``ratios``.
     """
 
     events: Events
@@ -38,6 +41,14 @@ class Instance:
     unscored: sparse.csr_array | None = None
     network: Network | None = None
     target: int | None = None
+    ratios: sparse.csr_array | None = None
+    signs: sparse.csr_array | None = None
+
+    def __post_init__(self) -> None:
+        if self.ratios is None and self.network is not None:
+            vars(self)["ratios"] = self.network.theta / self.network.beta
+        if self.signs is None and self.ratios is not None:
+            vars(self)["signs"] = sparse.csr_array(self.ratios).sign()
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,12 @@ class Scenario(ABC):
 
     Only `draw` is required. Register the class under the entry-point group ``hawkesbench.scenarios``, or
     pass its file as ``scenario=path/to/file.py``.
+
+    Attributes:
+        version: Raise it when the scenario's draws change. Published results are keyed by it.
     """
+
+    version: ClassVar[int] = 1
 
     @abstractmethod
     def draw(self, d: int, T: float, rng: np.random.Generator) -> Instance:

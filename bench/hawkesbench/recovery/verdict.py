@@ -48,11 +48,7 @@ def _what_was_found(recovery: Findings) -> list[str]:
     lines.append(
         f"The decay beta is {recovery.beta:.4g} ({origin}): an effect lasts about {1 / recovery.beta:.4g} {unit}."
     )
-    if estimate.diagnostics.get("model") == "flexible":
-        lines.append(
-            "One decay and constant backgrounds do not fit this recording, so drift, shared input and several time "
-            "scales were allowed for. Probabilities are then a guide, not calibrated."
-        )
+    lines.extend(estimate.notes)
     if (radius := spectral_radius(abs(recovery.weights) / recovery.beta)) >= 1:
         lines.append(f"The fitted network is unstable: its spectral radius is {radius:.3g}, not below 1.")
     return lines

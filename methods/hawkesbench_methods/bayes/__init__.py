@@ -24,6 +24,8 @@ class Bayes(hb.Method):
         device: "cpu", or "cuda" for the pass over all pairs.
     """
 
+    takes_ties: ClassVar = True
+    at_the_limit: ClassVar = True
     recording_options: ClassVar = {"flexible": True}
 
     spare: PositiveInt = 8

@@ -59,6 +59,7 @@ def summarise(rows: dict[int, Row], design: Design, hints: hb.Hints) -> hb.Estim
         probabilities=probabilities,
         graph_probability=graph_probability,
         beta=float(decays[0]),
+        notes=("One decay and constant backgrounds do not fit this recording.",) * bool(design.backgrounds),
         diagnostics=diagnostics,
     )
 
