@@ -6,8 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from hawkesbench.plugins.estimate import Estimate
+from hawkesbench.plugins.scenario import Instance
 
 CALIBRATION_BINS = 10
+
+
+def score_trial(estimate: Estimate, instance: Instance) -> dict[str, Any]:
+    """The metrics of a trial record."""
+    return score(estimate, instance.edges, instance.unscored, instance.target)
 
 
 def score(estimate: Estimate, edges: Any, unscored: Any = None, target: int | None = None) -> dict[str, Any]:

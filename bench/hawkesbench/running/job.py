@@ -15,6 +15,7 @@ from hawkesbench.running import transition
 from hawkesbench.running.cell import Cell, Choice, Trial
 from hawkesbench.running.protocol import Protocol
 from hawkesbench.running.runner import Runner
+from hawkesbench.theory.ceiling import has_ceiling
 
 MAX_NODES = 1_000_000
 Lengths = list[float] | Literal["auto"]
@@ -47,7 +48,7 @@ class Job:
         with closing(Runner(self.cell, self.protocol)) as runner:
             records = self._measure(runner)
         ran = any(record["status"] != "skipped" for record in records)
-        if ran and runner.scenario.law() and self.cell.d <= self.protocol.ceiling_up_to:
+        if ran and has_ceiling(runner.scenario) and self.cell.d <= self.protocol.ceiling_up_to:
             with closing(Runner(replace(self.cell, method=None), self.protocol)) as genie:
                 records += self._measure(genie)
         return records

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hawkesbench.analysis.metrics import score
+from hawkesbench.analysis.metrics import score_trial
 from hawkesbench.analysis.records import Record
 from hawkesbench.errors import Skip, explain
 from hawkesbench.plugins.calling import Invalid, checked_recover
@@ -14,6 +14,7 @@ from hawkesbench.plugins.method import Method
 from hawkesbench.plugins.scenario import Instance, Scenario
 from hawkesbench.running.cell import Cell, Trial
 from hawkesbench.scenarios.paper_class import PaperClass
+from hawkesbench.theory.ceiling import ceiling_rows
 
 FITTING = "fitting"
 _prepared: set[str] = set()
@@ -63,15 +64,12 @@ def _prepare(method: Method | None) -> None:
 def _fit(method: Method, scenario: Scenario, cell: Cell, instance: Instance) -> Record:
     events = instance.events.without_x0() if cell.hints == "none" else instance.events
     estimate, seconds = checked_recover(method, events, scenario.hints().on_track(cell.hints))
-    return {"seconds": round(seconds, 5), **score(estimate, instance.edges, instance.unscored, instance.target)}
+    return {"seconds": round(seconds, 5), **score_trial(estimate, instance)}
 
 
 def _genie(scenario: Scenario, instance: Instance) -> Record:
-    from hawkesbench.theory.genie import genie_rows
-
-    law, start = scenario.law(), time.perf_counter()
-    assert law is not None
-    right = genie_rows(instance, law)
+    start = time.perf_counter()
+    right = ceiling_rows(scenario, instance)
     return {
         "seconds": round(time.perf_counter() - start, 5),
         "exact": bool(right.all()),
