@@ -11,7 +11,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hawkesbench.recovery.fitting import Recovery
-from hawkesbench.reporting.files import png, write_csv, write_page, write_whole
+from hawkesbench.reporting.files import png, write_csv, write_whole
+from hawkesbench.reporting.pages import write_page
 from hawkesbench.reporting.panels import STYLE
 from hawkesbench.theory.adequacy import rescaled_gaps
 

@@ -1,19 +1,16 @@
-"""Writing tables, figures and pages. Users' text stays text, and a file appears whole or not at all."""
+"""Writing files. Users' text stays text, and a file appears whole or not at all."""
 
-import base64
 import io
 import os
 import re
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import jinja2
-import pandas as pd
-from markupsafe import Markup
-from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
-_PAGES = jinja2.Environment(loader=jinja2.PackageLoader("hawkesbench.reporting"), autoescape=True, trim_blocks=True)
 _FORMULA = re.compile(r"(?![+-]?[\d.]+$)\s*[=+\-@]")
 
 
@@ -27,27 +24,27 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_text(path: Path, text: str) -> None:
+    """As UTF-8. A lone surrogate, which has no encoding, is spelled out."""
+    write_whole(path, text.encode(errors="backslashreplace"))
+
+
+def write_csv(path: Path, table: "pd.DataFrame") -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    inert = table.map(lambda cell: f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell)
-    write_whole(path, inert.to_csv(index=False, lineterminator="\n").encode())
+    inert = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        inert[name] = table[name].map(_inert)
+    write_text(path, inert.to_csv(index=False, lineterminator="\n"))
 
 
-def png(figure: Figure) -> bytes:
+def png(figure: "Figure", dpi: int = 100) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=100)
+    figure.savefig(buffer, format="png", dpi=dpi)
     return buffer.getvalue()
 
 
-def write_page(path: Path, template: str, **values: Any) -> None:
-    """One self-contained page: its pictures are embedded, and it loads nothing."""
-    page = _PAGES.get_template(template).render(**values, table=_html_table, embed=_data_address)
-    write_whole(path, page.encode())
-
-
-def _html_table(table: pd.DataFrame) -> Markup:
-    return Markup(table.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format, escape=True))
-
-
-def _data_address(image: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(image).decode()
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = cell.encode(errors="backslashreplace").decode()
+    return f"'{text}" if _FORMULA.match(text) else text

@@ -12,7 +12,8 @@ from hawkesbench.analysis.curves import curves_of
 from hawkesbench.analysis.tables import Tables, crosses, grouped, model_class
 from hawkesbench.errors import InputError
 from hawkesbench.reporting import curve_figures, diagnostic_figures, law_figures
-from hawkesbench.reporting.files import png, write_csv, write_page, write_whole
+from hawkesbench.reporting.files import png, write_csv, write_whole
+from hawkesbench.reporting.pages import write_page
 from hawkesbench.reporting.panels import STYLE
 from hawkesbench.reporting.summaries import leaderboard, slopes
 from hawkesbench.running.cell import digest
