@@ -3,11 +3,13 @@
 from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
+from hawkesbench.kernels.decay import estimate_decay
 from hawkesbench.kernels.devices import torch_device
 from hawkesbench.kernels.likelihood import (
     LEAST_BACKGROUND,
     fit_nonnegative,
     fit_row,
+    fit_signed,
     free_covariance,
     log_likelihood,
     row_derivatives,
@@ -22,8 +24,10 @@ __all__ = [
     "States",
     "compiled",
     "cross_moments",
+    "estimate_decay",
     "fit_nonnegative",
     "fit_row",
+    "fit_signed",
     "free_covariance",
     "log_likelihood",
     "per_event",

@@ -14,6 +14,8 @@ _CHUNK = 512
 _LANES = 64
 _LEAST_INTENSITY = np.float32(1e-12)
 _MANTISSA = (1 << 52) - 1
+# The log-likelihood where negative weights leave an event no intensity. Fast arithmetic has no infinity.
+_IMPOSSIBLE = -1e300
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -27,7 +29,7 @@ def _accumulate(
     intensity, ratios = np.empty(_CHUNK, np.float32), np.empty((p, _CHUNK), np.float32)
     products = np.empty(_LANES)
     bits = products.view(np.int64)
-    value = -n * np.log(unit)
+    value, inhibited = -n * np.log(unit), weights.min() < 0
     for start in range(0, n, _CHUNK):
         size = min(_CHUNK, n - start)
         intensity[:size], intensity[size:] = _LEAST_INTENSITY, 1
@@ -36,6 +38,12 @@ def _accumulate(
                 column, weight = features[columns[a], start : start + size], scaled[a]
                 for e in range(size):
                     intensity[e] += weight * column[e]
+        if inhibited:
+            starved = 0
+            for e in range(size):
+                starved += intensity[e] < _LEAST_INTENSITY
+            if starved:
+                return _IMPOSSIBLE, gradient, information
         # One logarithm for the whole chunk: multiply, then add the exponents and multiply the mantissas.
         products[:] = 1
         for group in range(_CHUNK // _LANES):
@@ -180,3 +188,17 @@ def fit_nonnegative(
     lower = np.zeros(len(columns))
     lower[0] = LEAST_BACKGROUND * features.shape[1] / integrals[0]
     return fit_row(features, integrals, columns, start, lower, lower + np.inf)
+
+
+def fit_signed(
+    features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, may_inhibit: np.ndarray
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """`fit_row` from the constant rate, in which the weights marked in ``may_inhibit`` may be negative.
+
+    One event can at most take away the mean rate. The integral is not rectified, so without that bound a source
+    that merely never precedes the target would gain without limit.
+    """
+    rate = features.shape[1] / integrals[0]
+    start, lower = np.zeros(len(columns)), np.where(may_inhibit, -rate, 0.0)
+    start[0], lower[0] = rate, LEAST_BACKGROUND * rate
+    return fit_row(features, integrals, columns, start, lower, np.full(len(columns), np.inf))

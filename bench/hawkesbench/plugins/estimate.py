@@ -1,13 +1,14 @@
 """What a method returns."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from hawkesbench.errors import InputError
 
+Cut = Literal["own", "refit"]
 _MATRICES = ("edges", "scores", "weights", "errors", "signs", "latencies", "durations", "ambiguous", "probabilities")
 
 
@@ -29,7 +30,8 @@ class Estimate:
     """A recovered graph. Matrices are (d, d), ``[target, source]``, given dense or sparse and kept sparse.
 
     Attributes:
-        edges: The graph; boolean.
+        edges: The graph; boolean. A method with no rule for a graph leaves it out and gives ``scores``. The harness
+            then applies the shared refit, and says so.
         scores: Higher means more likely an edge. A pair with no stored score ranks last. Defaults to
             ``probabilities``, else the size of ``weights``, else ``edges``.
         weights: Estimates of ``theta``, negative for inhibition. ``weights / beta`` is the branching ratio.
@@ -41,14 +43,15 @@ class Estimate:
         mu: (d,) background rates.
         probabilities: The probability of each edge.
         graph_probability: The probability that ``edges`` is exactly right.
-        beta: The decay that ``weights`` refer to, if the method chose it.
+        beta: The decay that ``weights`` refer to, if the method chose it or was lent it.
         model: The fitted intensity, if it is not the paper's with these weights.
         notes: Sentences for the summary of a recording, such as what the method had to allow for.
         diagnostics: Anything else. A sparse ``"candidates"`` matrix lets the harness tell trials lost in
             screening from those lost later.
+        cut: Set by the harness: "own" if the method's rule made ``edges``, and "refit" if the shared one did.
     """
 
-    edges: Any
+    edges: Any = None
     _: KW_ONLY
     scores: Any = None
     weights: Any = None
@@ -64,28 +67,38 @@ class Estimate:
     model: FittedModel | None = None
     notes: tuple[str, ...] = ()
     diagnostics: dict[str, Any] = field(default_factory=dict)
+    cut: Cut = "own"
 
     def __post_init__(self) -> None:
         fields = vars(self)
-        for name in _MATRICES:
-            if fields[name] is not None or name == "edges":
-                fields[name] = _square(name, fields[name])
-                if fields[name].shape != self.edges.shape:
-                    raise InputError(f"{name} has shape {fields[name].shape}, but edges has {self.edges.shape}")
-        fields["edges"] = self.edges.astype(bool)
-        self.edges.eliminate_zeros()
+        given = [name for name in _MATRICES if fields[name] is not None]
+        for name in given:
+            fields[name] = _square(name, fields[name])
+            if fields[name].shape != fields[given[0]].shape:
+                raise InputError(f"{name} has shape {fields[name].shape}, but {given[0]} has {fields[given[0]].shape}")
+        if self.edges is not None:
+            fields["edges"] = self.edges.astype(bool)
+            self.edges.eliminate_zeros()
         if self.signs is None and self.weights is not None:
             fields["signs"] = self.weights.sign()
-        sizes = None if self.weights is None else abs(self.weights)
-        ranked = (self.scores, self.probabilities, sizes, self.edges.astype(float))
-        fields["scores"] = next(matrix for matrix in ranked if matrix is not None)
+        if self.scores is None:
+            fields["scores"] = self._default_scores()
         chances = np.append([] if self.probabilities is None else self.probabilities.data, self.graph_probability or 0)
         if not np.all((chances >= 0) & (chances <= 1)):
             raise InputError("probabilities must lie between 0 and 1")
         if self.mu is not None:
             fields["mu"] = mu = np.asarray(self.mu, dtype=float)
-            if mu.shape != self.edges.shape[:1] or not np.isfinite(mu).all():
-                raise InputError(f"mu must hold {self.edges.shape[0]} finite numbers")
+            if mu.shape != self.scores.shape[:1] or not np.isfinite(mu).all():
+                raise InputError(f"mu must hold {self.scores.shape[0]} finite numbers")
+
+    def _default_scores(self) -> sparse.csr_array:
+        if self.probabilities is not None:
+            return self.probabilities
+        if self.weights is not None:
+            return abs(self.weights)
+        if self.edges is None:
+            raise InputError("an estimate needs edges or scores")
+        return self.edges.astype(float)
 
 
 def _square(name: str, values: Any) -> sparse.csr_array:
