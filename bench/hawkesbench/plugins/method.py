@@ -1,11 +1,14 @@
 """The contract of a method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar
 
 from hawkesbench.model.events import Events
 from hawkesbench.model.hints import Hints
+from hawkesbench.plugins import training
 from hawkesbench.plugins.estimate import Estimate
 
 
@@ -18,7 +21,8 @@ class Method(ABC):
 
     Attributes:
         version: Raise it when the method's results change. Published results are keyed by it.
-        needs: The hints that `recover` cannot do without. A track that lacks one is skipped.
+        needs: The hints that `recover` cannot do without. A track that lacks one is skipped, except that
+            ``beta`` is then estimated and lent.
         takes_ties: Whether it allows for times that were rounded to a lattice. If not, they are jittered for it.
         at_the_limit: Whether its T50 on the paper's class is the ceiling's even when blind, so that ``plan`` can
             use a formula in place of a simulation.
@@ -48,3 +52,18 @@ class Method(ABC):
     def search_space(self, hints: Hints) -> dict[str, list[Any]]:
         """The values that ``hawkesbench tune`` tries for each option."""
         return {}
+
+    def files(self) -> Iterable[str | Path]:
+        """Files or folders, other than Python code, that the result depends on, such as weights or a program.
+
+        A change to one starts a new curve. A relative path is sought beside the method's file, and in the working
+        folder.
+        """
+        return ()
+
+    def log_training(self, step: int | None = None, **values: Any) -> None:
+        """Call this within `recover`, as in ``self.log_training(loss=loss)``, to add a point to a training curve.
+
+        The curves are stored with the trial, even if it then raises. Outside a trial this does nothing.
+        """
+        training.log(step, values)
