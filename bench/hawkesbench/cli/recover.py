@@ -5,7 +5,6 @@ import logging
 from pathlib import Path
 
 from hawkesbench.cli.options import parse_options
-from hawkesbench.errors import InputError
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -38,13 +37,10 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     files, out, options = flags.pop("files"), flags.pop("out"), parse_options(flags.pop("set"))
 
     from hawkesbench.recovery.fitting import recover
-    from hawkesbench.recovery.page import output_paths, write_recovery
+    from hawkesbench.recovery.outputs import output_paths, require_free
+    from hawkesbench.recovery.page import write_recovery
 
-    if out.is_dir() or out.suffix.lower() in (".html", ".graphml"):
-        raise InputError(f"--out names the CSV file of edges, which {out} cannot be")
-    inputs = {path.resolve() for path in [*files, flags["truth"]] if path}
-    if any(path.resolve() in inputs for path in output_paths(out)):
-        raise InputError(f"--out {out} would overwrite an input file: choose another name")
+    require_free(out, [path for path in [*files, flags["truth"]] if path])
     log = logging.getLogger("hawkesbench")
     log.handlers, log.level = [logging.StreamHandler()], logging.INFO
     recovery = recover(files[0] if len(files) == 1 else files, options=options, **flags)

@@ -12,6 +12,7 @@ from hawkesbench.kernels import States
 from hawkesbench.model.events import Events
 from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.reading.recording import Recording
+from hawkesbench.recovery.outputs import COLUMNS
 from hawkesbench.theory.adequacy import refit
 
 
@@ -59,4 +60,5 @@ class Findings:
             at_edges(self.estimate.errors),
         )
         table["branching_ratio"] = weights / self.beta
-        return table.iloc[np.argsort(-at_edges(self.estimate.scores), kind="stable")].reset_index(drop=True)
+        table["latency"] = at_edges(self.estimate.latencies)
+        return table[COLUMNS].iloc[np.argsort(-at_edges(self.estimate.scores), kind="stable")].reset_index(drop=True)

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hawkesbench.recovery.fitting import Recovery
+from hawkesbench.recovery.outputs import MARK, output_paths, require_free
 from hawkesbench.reporting.files import png, write_csv, write_whole
 from hawkesbench.reporting.pages import write_page
 from hawkesbench.reporting.panels import STYLE
@@ -22,12 +23,9 @@ _LABELLED_UP_TO = 70
 _EDGES_LISTED = 2000
 
 
-def output_paths(out: Path) -> list[Path]:
-    return [out, out.with_suffix(".graphml"), out.with_suffix(".html")]
-
-
 def write_recovery(recovery: Recovery, out: Path) -> None:
     """Write the files that `output_paths` names."""
+    require_free(out)
     table, graphml, page = output_paths(out)
     write_csv(table, recovery.edges)
     graph = nx.DiGraph()
@@ -41,7 +39,7 @@ def write_recovery(recovery: Recovery, out: Path) -> None:
     nx.write_graphml(
         nx.relabel_nodes(graph, lambda label: re.sub(r"[\x00-\x1f]", lambda m: repr(m[0])[1:-1], label)), buffer
     )
-    write_whole(graphml, buffer.getvalue())
+    write_whole(graphml, buffer.getvalue().replace(b"\n", f"\n{MARK}\n".encode(), 1))
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         pictures = {
@@ -57,6 +55,7 @@ def write_recovery(recovery: Recovery, out: Path) -> None:
         total=len(recovery.edges),
         **pictures,
     )
+    write_whole(page, page.read_bytes().replace(b"\n", f"\n{MARK}\n".encode(), 1))
 
 
 def _short(label: str) -> str:
