@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hawkesbench.errors import InputError
+from hawkesbench.model.event_checks import check_events, checked_sites, frozen
 from hawkesbench.model.network import positive
 
 
@@ -55,26 +56,26 @@ class Events:
     ) -> None:
         T = positive("T", T)
         times, nodes = np.asarray(times, dtype=float), np.asarray(nodes)
-        _check_events(times, nodes, d, T)
+        check_events(times, nodes, d, T)
         if sites is not None or links is not None:
-            sites, links = _checked_sites(sites, links, len(times))
+            sites, links = checked_sites(sites, links, len(times))
         if np.any(times[1:] < times[:-1]):
             order = np.argsort(times, kind="stable")
             times, nodes = times[order], nodes[order]
             sites = None if sites is None else np.asarray(sites)[order]
         if x0 is not None:
-            x0 = _frozen(x0, float)
+            x0 = frozen(x0, float)
             if x0.shape != (d,) or not np.all(np.isfinite(x0) & (x0 >= 0)):
                 raise InputError(f"x0 must hold {d} finite numbers, none negative")
         vars(self).update(
-            times=_frozen(times, float),
-            nodes=_frozen(nodes, np.int32),
+            times=frozen(times, float),
+            nodes=frozen(nodes, np.int32),
             d=int(d),
             T=T,
             x0=x0,
-            bounds=_frozen([0, T], float),
-            offsets=_frozen([0, len(times)], np.int64),
-            sites=None if sites is None else _frozen(sites, np.int32),
+            bounds=frozen([0, T], float),
+            offsets=frozen([0, len(times)], np.int64),
+            sites=None if sites is None else frozen(sites, np.int32),
             links=links,
             inputs=None,
             _labels=None,
@@ -96,8 +97,55 @@ class Events:
         inputs = [part.inputs for part in parts if part.inputs is not None]
         vars(joined)["inputs"] = cls.join(inputs) if inputs else None
         offsets = np.cumsum([0, *map(len, parts)])
-        vars(joined).update(bounds=_frozen(bounds, float), offsets=_frozen(offsets, np.int64))
+        vars(joined).update(bounds=frozen(bounds, float), offsets=frozen(offsets, np.int64))
         return joined
+
+    @classmethod
+    def in_sequences(
+        cls, times: np.ndarray, nodes: np.ndarray, d: int, lengths: np.ndarray, sizes: np.ndarray, **named: Any
+    ) -> "Events":
+        """Like `join`, from arrays: sequence ``s`` lasts ``lengths[s]`` and has the next ``sizes[s]`` events.
+
+        The times are sorted within each sequence, and count from its start. Keywords go to the constructor.
+        """
+        bounds = np.append(0.0, np.cumsum(lengths))
+        if len(lengths) > 1:
+            times = times + np.repeat(bounds[:-1], sizes)
+        events = cls(times, nodes, d, bounds[-1], **named)
+        vars(events).update(bounds=frozen(bounds, float), offsets=frozen(np.append(0, np.cumsum(sizes)), np.int64))
+        return events
+
+    def rows_within(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The index of each event in these windows, and the size of each. They are in order, each in one sequence."""
+        sequence = np.searchsorted(self.bounds, (starts + ends) / 2).clip(1, self.sequences) - 1
+        own = self.offsets[sequence], self.offsets[sequence + 1]
+        firsts = np.searchsorted(self.times, starts).clip(*own)
+        stops = np.searchsorted(self.times, ends, side="right").clip(*own)
+        stops[:-1] = np.minimum(stops[:-1], firsts[1:])
+        sizes = stops - firsts
+        rows = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)
+        rows += np.arange(len(rows))
+        return rows, sizes
+
+    def within(self, starts: np.ndarray, ends: np.ndarray) -> "Events":
+        """The windows of `rows_within` as sequences, and nothing else. Sites and inputs follow; ``x0`` is dropped."""
+        rows, sizes = self.rows_within(starts, ends)
+        times = self.times[rows]
+        times -= np.repeat(starts, sizes)
+        cut = Events.in_sequences(times, self.nodes[rows], self.d, ends - starts, sizes, labels=self._labels)
+        sites = None if self.sites is None else frozen(self.sites[rows], np.int32)
+        inputs = None if self.inputs is None else self.inputs.within(starts, ends)
+        return cut._with(sites=sites, links=self.links, inputs=inputs)
+
+    def without(self, rows: np.ndarray) -> "Events":
+        """The same windows, less the events with these sorted indices."""
+        return self._with(
+            x0=self.x0,
+            times=frozen(np.delete(self.times, rows), float),
+            nodes=frozen(np.delete(self.nodes, rows), np.int32),
+            sites=None if self.sites is None else frozen(np.delete(self.sites, rows), np.int32),
+            offsets=frozen(self.offsets - np.searchsorted(rows, self.offsets), np.int64),
+        )
 
     def split(self) -> Iterator["Events"]:
         """Each sequence alone, with its window starting at 0."""
@@ -134,23 +182,24 @@ class Events:
 
     def pooled(self) -> "Events":
         """All events as those of a single node."""
-        return self._with(nodes=_frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
+        return self._with(nodes=frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
 
     def reversed(self) -> "Events":
         """The recording played backwards."""
         return self._with(
-            times=_frozen(self.T - self.times[::-1], float),
-            nodes=_frozen(self.nodes[::-1], np.int32),
-            bounds=_frozen(self.T - self.bounds[::-1], float),
-            offsets=_frozen(len(self) - self.offsets[::-1], np.int64),
-            sites=None if self.sites is None else _frozen(self.sites[::-1], np.int32),
+            times=frozen(self.T - self.times[::-1], float),
+            nodes=frozen(self.nodes[::-1], np.int32),
+            bounds=frozen(self.T - self.bounds[::-1], float),
+            offsets=frozen(len(self) - self.offsets[::-1], np.int64),
+            sites=None if self.sites is None else frozen(self.sites[::-1], np.int32),
             inputs=None if self.inputs is None else self.inputs.reversed(),
         )
 
     def _with(self, **changes: Any) -> "Events":
         other = object.__new__(Events)
         vars(other).update({**vars(self), "x0": None, **changes})
-        vars(other).pop("counts", None)
+        for cached in ("counts", "resolution"):
+            vars(other).pop(cached, None)
         return other
 
     def by_node(self) -> list[np.ndarray]:
@@ -186,41 +235,4 @@ class Events:
         """The number of events of each node."""
         step = 1 << 22  # bincount copies its input to 64 bits
         parts = (np.bincount(self.nodes[a : a + step], minlength=self.d) for a in range(0, len(self) + 1, step))
-        return _frozen(sum(parts), np.int64)
-
-
-def _check_events(times: np.ndarray, nodes: np.ndarray, d: int, T: float) -> None:
-    if d < 1:
-        raise InputError(f"d must be at least 1, not {d}")
-    if times.ndim != 1 or times.shape != nodes.shape:
-        raise InputError(f"times and nodes must be 1-D and equally long, not {times.shape} and {nodes.shape}")
-    if not len(times):
-        return
-    if not (times.min() >= 0 and times.max() <= T):
-        row = np.flatnonzero(~((times >= 0) & (times <= T)))[0]
-        raise InputError(f"the time {times[row]} in row {row} is not within the window [0, {T}]")
-    if nodes.dtype.kind not in "iu":
-        raise InputError(f"nodes must be integers from 0 to d - 1, not {nodes.dtype}")
-    if nodes.min() < 0 or nodes.max() >= d:
-        row = np.flatnonzero((nodes < 0) | (nodes >= d))[0]
-        raise InputError(f"the node {nodes[row]} in row {row} is not within 0 to {d - 1}")
-
-
-def _checked_sites(sites: ArrayLike | None, links: Any, events: int) -> tuple[np.ndarray, sparse.csr_array | None]:
-    places = np.asarray(sites)
-    if places.shape != (events,) or (events and (places.dtype.kind not in "iu" or places.min() < 0)):
-        raise InputError(f"sites must hold a whole number from 0 for each of the {events} events")
-    if links is None:
-        return places, None
-    matrix = sparse.csr_array(links) != 0
-    count = int(places.max(initial=-1)) + 1
-    if matrix.shape[0] != matrix.shape[1] or matrix.shape[0] < count:
-        raise InputError(f"links must be a square matrix of at least {count} sites, not of shape {matrix.shape}")
-    one_way = sparse.triu(matrix + matrix.T, k=1)
-    return places, sparse.csr_array(one_way + one_way.T)
-
-
-def _frozen(values: Any, dtype: Any) -> np.ndarray:
-    view = np.ascontiguousarray(values, dtype=dtype).view()
-    view.flags.writeable = False
-    return view
+        return frozen(sum(parts), np.int64)
