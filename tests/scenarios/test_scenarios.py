@@ -72,8 +72,8 @@ def test_the_drifting_background_is_a_sine():
 @pytest.mark.parametrize("name", ["inhibition", "saturating"])
 def test_nonlinear_scenarios_pass_time_rescaling(name):
     scenario = hb.load_scenario(name, alpha=0.45, mu_min=0.6, mu_max=0.6)
-    mu, theta = scenario.signed_network(5, np.random.default_rng(3))
     instance = scenario.draw(5, 3000.0, np.random.default_rng(3))
+    mu, theta = np.full(5, 0.6), instance.ratios.toarray()
     grid = np.arange(0.005, 3000, 0.01)
     linear = mu[:, None] + theta @ States(instance.events, 1.0).at(grid, range(5))
 

@@ -1,0 +1,63 @@
+"""What a recording keeps of the events that occurred, and which pairs can be scored."""
+
+import numpy as np
+from scipy import sparse
+
+from hawkesbench.model.events import Events
+from hawkesbench.scenarios.troubles import Troubles
+
+
+def windows(troubles: Troubles, T: float, pause: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and lengths of the sequences, which together last T. An unrecorded pause follows each."""
+    if troubles.sequence_length is None:
+        return np.zeros(1), np.array([T])
+    lengths = rng.uniform(0.5, 1.5, max(round(T / troubles.sequence_length), 1))
+    lengths *= T / lengths.sum()
+    return np.append(0, np.cumsum(lengths + pause)[:-1]), lengths
+
+
+def in_sequences(events: Events, starts: np.ndarray, lengths: np.ndarray) -> Events:
+    """The events within these windows, as separate sequences."""
+    parts = []
+    for start, length in zip(starts, lengths, strict=True):
+        rows = slice(*np.searchsorted(events.times, [start, start + length]))
+        sites = None if events.sites is None else events.sites[rows]
+        parts.append(
+            Events(np.minimum(events.times[rows] - start, length), events.nodes[rows], events.d, length, sites=sites)
+        )
+    if events.links is not None:
+        first = parts[0]
+        parts[0] = Events(first.times, first.nodes, first.d, first.T, sites=first.sites, links=events.links)
+    return Events.join(parts)
+
+
+def outside_gaps(troubles: Troubles, times: np.ndarray, end: float, rng: np.random.Generator) -> np.ndarray:
+    """Whether the recorder was on at each time. It is off for a share ``gaps`` of the time."""
+    cycles = max(round(end * troubles.gaps / troubles.gap_length), 1)
+    on = rng.dirichlet(np.ones(cycles + 1)) * end * (1 - troubles.gaps)
+    off = rng.dirichlet(np.ones(cycles)) * end * troubles.gaps
+    switches = np.cumsum(np.column_stack([on[:-1], off]))
+    return np.searchsorted(switches, times) % 2 == 0
+
+
+def clock_steps(troubles: Troubles, d: int, rng: np.random.Generator) -> np.ndarray:
+    """(d,) the step of each node's clock: ``resolution``, halved fewer than ``clocks`` times."""
+    return troubles.resolution / 2.0 ** rng.integers(0, troubles.clocks, d)
+
+
+def unscored_pairs(edges: sparse.csr_array, d: int, own_past: bool, longest: float = np.inf) -> sparse.csr_array | None:
+    """Among the first d nodes, the pairs with no edge that hidden nodes join; and the self-pairs, if ``own_past``.
+
+    Hidden nodes join a pair if a path leads through them alone from the source to the target, or from one of them
+    to both. ``longest`` is the most hidden nodes on a path.
+    """
+    graph = sparse.csr_array(edges != 0)
+    reached = graph[:d, d:]
+    length = 1
+    while length < longest and (wider := reached + reached @ graph[d:, d:]).nnz > reached.nnz:
+        reached = wider
+        length += 1
+    joined = (reached @ graph[d:, :d] + reached @ reached.T) > graph[:d, :d]
+    if own_past:
+        joined = joined + sparse.eye_array(d, dtype=bool, format="csr")
+    return sparse.csr_array(joined) if joined.nnz else None
