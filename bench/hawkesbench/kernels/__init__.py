@@ -5,6 +5,7 @@ from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
 from hawkesbench.kernels.decay import estimate_decay
 from hawkesbench.kernels.devices import torch_device
+from hawkesbench.kernels.flaws import Flaw, Mended, mend
 from hawkesbench.kernels.likelihood import (
     LEAST_BACKGROUND,
     fit_nonnegative,
@@ -21,6 +22,8 @@ from hawkesbench.kernels.threads import thread_count, thread_map
 __all__ = [
     "LEAST_BACKGROUND",
     "Bins",
+    "Flaw",
+    "Mended",
     "States",
     "compiled",
     "cross_moments",
@@ -30,6 +33,7 @@ __all__ = [
     "fit_signed",
     "free_covariance",
     "log_likelihood",
+    "mend",
     "per_event",
     "quadrature",
     "row_derivatives",
