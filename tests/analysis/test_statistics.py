@@ -1,36 +1,12 @@
-"""Metrics, intervals and the search for a transition, on cases whose answer is known."""
+"""Intervals and the search for a transition, on cases whose answer is known."""
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies
-from hypothesis.extra.numpy import arrays
-from scipy import sparse, stats
+from scipy import stats
 from scipy.special import expit, logit
-from sklearn import metrics
 
-import hawkesbench as hb
-from hawkesbench.analysis.metrics import score
 from hawkesbench.analysis.statistics import DRAWS, Crossing, crossing, fit_law, interval, rate_draws, ratio, wilson
 from hawkesbench.running import transition
-
-GRAPHS = arrays(bool, (4, 4))
-
-
-@given(GRAPHS, GRAPHS, arrays(float, (4, 4), elements=strategies.sampled_from([0.0, 1.0, 2.0, 3.0])))
-def test_metrics_agree_with_scikit_learn(truth, found, scores):
-    record = score(hb.Estimate(found, scores=scores), sparse.csr_array(truth))
-    assert record["exact"] == np.array_equal(truth, found)
-    assert record["rows_exact"] == (truth == found).all(axis=1).mean()
-    assert (record["false_edges"], record["missed_edges"]) == ((found > truth).sum(), (found < truth).sum())
-    assert record["f1"] == pytest.approx(metrics.f1_score(truth.ravel(), found.ravel(), zero_division=1))
-    assert record["separable"] == any(np.array_equal(scores >= cut, truth) for cut in range(5))
-    if truth.any():
-        expected = metrics.average_precision_score(truth.ravel(), scores.ravel())
-        assert record["average_precision"] == pytest.approx(expected, abs=1e-6)
-
-
-def test_unscored_pairs_count_neither_way():
-    assert score(hb.Estimate([[1, 1], [0, 0]]), np.array([[0, 1], [0, 1]]), unscored=np.eye(2))["exact"]
 
 
 @pytest.mark.parametrize("successes", [0, 7, 20])

@@ -17,6 +17,7 @@ class Mirror:
     """Logs each curve of a folder once, and then a summary."""
 
     def __init__(self, folder: Path, sweep: str, settings: WandbSettings) -> None:
+        settings = settings.resolved()
         self._where = (folder, settings.group or sweep, settings)
         self._worker, self._logged, self._problem = Worker(threads=1), set[str](), ""
         self._enabled, self._done = settings.mode != "disabled", threading.Event()
