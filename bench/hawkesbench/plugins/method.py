@@ -24,6 +24,7 @@ class Method(ABC):
         needs: The hints that `recover` cannot do without. A track that lacks one is skipped, except that
             ``beta`` is then estimated and lent.
         takes_ties: Whether it allows for times that were rounded to a lattice. If not, they are jittered for it.
+        finds_self_loops, finds_cycles: Whether it can. If not, the contract checks give it networks without them.
         at_the_limit: Whether its T50 on the paper's class is the ceiling's even when blind, so that ``plan`` can
             use a formula in place of a simulation.
         recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
@@ -33,6 +34,8 @@ class Method(ABC):
     version: ClassVar[int] = 1
     needs: ClassVar[tuple[str, ...]] = ()
     takes_ties: ClassVar[bool] = False
+    finds_self_loops: ClassVar[bool] = True
+    finds_cycles: ClassVar[bool] = True
     at_the_limit: ClassVar[bool] = False
     recording_options: ClassVar[dict[str, Any]] = {}
     seed: int = field(default=0, kw_only=True)
