@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import hawkesbench as hb
-from hawkesbench.scenarios.public import Recorded
+from hawkesbench.scenarios.recorded import Recorded
 from helpers import call, cli
 
 
@@ -29,6 +29,10 @@ def served(tmp_path, monkeypatch):
     class Tiny(Recorded):
         checksums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(folder.iterdir())}  # noqa: RUF012
         nodes, window, event_count = 2, (0, 10), 3
+
+        def read(self, events, truth):
+            table = pd.read_csv(events)
+            return hb.Events(table.time, table.node, 2, 10), np.load(truth)
 
     with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as archive:
         archive.add(folder, "inner")
@@ -51,7 +55,13 @@ def test_a_download_is_made_only_on_request_and_then_kept(served, tmp_path, path
 def test_a_changed_or_missing_download_leaves_nothing(served, tmp_path):
     Tiny, folder, address = served
     (folder / "events.csv").write_text("time,node\n")
-    for path, message in (("served", "checksum differs"), ("nowhere", "cannot download")):
+    with tarfile.open(tmp_path / "changed.tar.gz", "w:gz") as archive:
+        archive.add(folder, "inner")
+    for path, message in (
+        ("served", "does not match"),
+        ("changed.tar.gz", "checksum differs"),
+        ("nowhere", "cannot download"),
+    ):
         with pytest.raises(hb.InputError, match=message):
             Tiny(str(tmp_path / "cache"), True, f"{address}/{path}").size(2)
     assert not list((tmp_path / "cache").iterdir())
@@ -62,7 +72,7 @@ def test_a_changed_or_missing_download_leaves_nothing(served, tmp_path):
     [
         ("spycon_ren_sim/*.npz", "spycon_ren_sim/*.npz", None, 0.9),
         ("csl2023_sample/alarm.csv", "csl2023_sample/true_graph.npy", None, 0.85),
-        ("huawei*/Alarm.csv", "huawei*/DAG.npy", "device_id", 0.48),
+        ("huawei*Wireless/Alarm.csv", "huawei*Wireless/DAG.npy", "device_id", 0.48),
     ],
 )
 def test_development_scores_hold(shared, pattern, truth, sequence, least):
@@ -90,3 +100,40 @@ def test_a_recording_is_a_scenario_that_shows_f1_against_length(shared, tmp_path
     curve = pd.read_csv(tmp_path / "results/report/curves.csv")
     assert curve.f1.iloc[-1] > max(curve.f1.iloc[0], 0.8, curve.f1_all_edges.max())
     assert list((tmp_path / "results/report/figures").glob("f1-*.png"))
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "edges", "sites", "links", "longest_lag"),
+    [
+        ("huawei_wireless", "huawei_18V_55N_Wireless", 69, 55, None, 60),
+        ("huawei_microwave", "huawei_25V_474N_Microwave", 148, 474, 440, None),
+        ("csl2023", "csl2023_sample", 147, 45, 166, 60),
+        ("causalnet_exp", "causalnet_sim/exp_v30_n40", 228, 40, 146, 60),
+        ("causalnet_wb", "causalnet_sim/wb_2.0", 228, 40, 146, 60),
+        ("spycon_ren", "spycon_ren_sim", 18, None, None, 0.006),
+        ("snap_infopath", "snap_infopath", 57, None, None, 1),
+    ],
+)
+def test_each_recording_is_whole_and_its_graph_points_forwards(shared, name, folder, edges, sites, links, longest_lag):
+    scenario = hb.load_scenario(name, folder=str(shared / folder))
+    instance = scenario.draw(scenario.size(2), scenario.lengths()[-1], np.random.default_rng(0))
+    events = instance.events
+    assert (len(events), events.d, instance.edges.nnz) == (scenario.event_count, scenario.nodes, edges)
+    assert (None if events.sites is None else len(set(events.sites))) == sites
+    assert (None if events.links is None else events.links.nnz // 2) == links
+    assert scenario.hints().acyclic == (sites is not None)
+    if longest_lag:  # The microwave set's truth is too weak to show its direction.
+        trains = events.by_node()
+
+        def following(source, target):
+            before, after = (trains[target].searchsorted(trains[source] + lag, "right") for lag in (0, longest_lag))
+            return (after - before).sum()
+
+        targets, sources = instance.edges.nonzero()
+        assert np.mean([following(j, i) > following(i, j) for i, j in zip(targets, sources, strict=True)]) > 0.5
+
+
+def test_devices_can_be_sequences_in_place_of_sites(shared):
+    scenario = hb.load_scenario("csl2023", folder=str(shared / "csl2023_sample"), by_device=True)
+    events = scenario.draw(59, scenario.lengths()[-1], np.random.default_rng(0)).events
+    assert (events.sequences, len(events), events.sites) == (45, 30_691, None)
