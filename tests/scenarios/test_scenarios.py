@@ -7,6 +7,7 @@ from scipy import stats
 import hawkesbench as hb
 from hawkesbench.kernels import States
 from hawkesbench.model.simulation import Departures
+from hawkesbench.theory.ceiling import ceiling_kind
 from helpers import draw
 
 
@@ -103,5 +104,6 @@ def test_hubs_spatial_and_rounded_have_their_shapes():
 
 
 @pytest.mark.parametrize("name", ["wrong_decay", "inhibition", "hidden", "hubs", "spatial", "rounded", "drifting"])
-def test_limits_are_not_claimed_outside_the_class(name):
+def test_only_the_looser_ceiling_is_claimed_outside_the_class(name):
     assert hb.load_scenario(name).law() is None
+    assert ceiling_kind(hb.load_scenario(name)) == "loose"

@@ -56,3 +56,45 @@ def link(unit: np.void, base: float, added: float, gain: float, first: float, se
         base *= min(np.exp(gain), MAX_GAIN)
     rate = base + added + unit["synergy"] * min(first, 1.0) * min(second, 1.0)
     return min(max(rate, 0.0), unit["cap"])
+
+
+@compiled()
+def term_sums(terms: np.ndarray, times: np.ndarray, offsets: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(4, points) the terms summed by kind at sorted points. ``offsets`` divides ``times`` among the units."""
+    sums = np.zeros((4, len(points)))
+    traces = np.zeros(len(terms), TRACE)
+    for e in range(len(terms)):
+        term, trace = terms[e], traces[e]
+        event, stop = offsets[term["source"]], offsets[term["source"] + 1]
+        if event == stop:
+            continue
+        trace["time"] = times[event] + term["latency"]
+        for p in range(np.searchsorted(points, trace["time"]), len(points)):
+            while event < stop and times[event] + term["latency"] < points[p]:
+                advance(trace, term["decay"], times[event] + term["latency"])
+                trace["one"] += 1
+                event += 1
+            advance(trace, term["decay"], points[p])
+            sums[term["kind"], p] += term["weight"] * density(trace, term)
+    return sums
+
+
+@compiled()
+def own_factors(
+    unit: np.void, drives: np.ndarray, window: tuple[float, float], points: np.ndarray, since_last: np.ndarray
+) -> np.ndarray:
+    """(2, points) a unit's background and its recovery."""
+    factors = np.empty((2, len(points)))
+    for p in range(len(points)):
+        factors[0, p] = background(unit, drives, window[0], window[1], points[p])
+        factors[1, p] = recovery(unit, since_last[p])
+    return factors
+
+
+@compiled()
+def intensities(unit: np.void, factors: np.ndarray, scale: float, sums: np.ndarray) -> np.ndarray:
+    """The intensity at each point, from `own_factors` with the background times ``scale``, and `term_sums`."""
+    rates = np.empty(sums.shape[1])
+    for p in range(len(rates)):
+        rates[p] = factors[1, p] * link(unit, scale * factors[0, p], sums[0, p], sums[1, p], sums[2, p], sums[3, p])
+    return rates

@@ -9,8 +9,10 @@ EXCITATION_TIME = 1e-3  # The decay times of synaptic currents.
 INHIBITION_TIME = 3e-3
 REFRACTORY_STEPS = 20
 _SLOTS = 128  # Steps for which a spike can be in transit.
-_NOISE = 1 << 14  # Normal numbers in the pool from which each step reads a run at a random place.
-_FRESH = 2  # Numbers of that pool that each step replaces.
+# Drawing a normal number for each cell and step would take most of the time. So each step reads a run of them, with a
+# random sign, from a random place in one pool, and shuffles the pool a little. Fresh numbers would make the pool's
+# mean and variance wander, which all cells would feel as a shared input.
+_NOISE = 1 << 14
 _TINY = 1e-12  # Added to currents, so that they never decay into slow denormal numbers.
 
 
@@ -18,7 +20,7 @@ _TINY = 1e-12  # Added to currents, so that they never decay into slow denormal 
 def integrate_and_fire(
     rng: np.random.Generator,
     steps: int,
-    cells: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    cells: tuple[np.ndarray, ...],
     synapses: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
     shared_time: float,
     volleys: tuple[float, float, float, int],
@@ -47,7 +49,8 @@ def integrate_and_fire(
     excitation, inhibition = np.zeros(n, np.float32), np.zeros(n, np.float32)
     exciting, inhibiting = np.zeros((_SLOTS, n), np.float32), np.zeros((_SLOTS, n), np.float32)
     resting = np.zeros(n, np.int32)
-    pool = rng.standard_normal(_NOISE + n).astype(np.float32)
+    normals = rng.standard_normal(_NOISE + n)
+    pool = ((normals - normals.mean()) / normals.std()).astype(np.float32)
     shared = rng.standard_normal()
     next_volley = rng.standard_exponential() / max(volley_rate * STEP, 1e-300)
     spike_steps, spike_cells = [0], [0]
@@ -58,11 +61,12 @@ def integrate_and_fire(
                 if rng.random() < volley_share:
                     exciting[(step + int(rng.random() * volley_steps)) % _SLOTS, i] += volley_charge
             next_volley += rng.standard_exponential() / (volley_rate * STEP)
-        for fresh in range(_FRESH):
-            pool[(step * _FRESH + fresh) % len(pool)] = rng.standard_normal()
+        here, there = step % len(pool), int(rng.random() * len(pool))
+        pool[here], pool[there] = pool[there], pool[here]
         shared = shared * shared_memory + shared_kick * rng.standard_normal()
         common = np.float32(shared)
         offset = np.uint64(rng.random() * _NOISE)
+        sign = np.float32(1 if rng.random() < 0.5 else -1)
 
         for i in range(n):
             excitation[i] += exciting[slot, i] - excitation_leak * excitation[i] + tiny
@@ -72,7 +76,8 @@ def integrate_and_fire(
             inhibiting[slot, i] = 0
         firing = np.int32(0)
         for i in range(n):
-            change = leaks[i] * (means[i] + loads[i] * common - potentials[i]) + kicks[i] * pool[offset + np.uint64(i)]
+            change = leaks[i] * (means[i] + loads[i] * common - potentials[i])
+            change += sign * kicks[i] * pool[offset + np.uint64(i)]
             change += excitation_leak * excitation[i] + inhibition_leak * inhibition[i]
             potential = np.float32(0) if resting[i] > 0 else potentials[i] + change
             potentials[i] = potential

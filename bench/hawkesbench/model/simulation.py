@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 
 from hawkesbench.errors import InputError
+from hawkesbench.machine import machine_memory
 from hawkesbench.model.events import Events
 from hawkesbench.model.moments import stationary_mean
 from hawkesbench.model.network import Network, positive
@@ -77,7 +77,7 @@ def simulate(
 
 def require_room(events: float) -> None:
     """Refuse a simulation that cannot fit in this machine's memory."""
-    need, have = events * BYTES_PER_EVENT, psutil.virtual_memory().total
+    need, have = events * BYTES_PER_EVENT, machine_memory()
     if events > MAX_EVENTS or need > have:
         raise InputError(
             f"about {events:.2g} events would need {need / 1e9:.3g} GB; this machine has {have / 1e9:.3g} GB, "

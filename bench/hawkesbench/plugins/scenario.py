@@ -1,7 +1,9 @@
 """The contract of a scenario."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import sparse
 
 from hawkesbench.model.events import Events
 from hawkesbench.model.hints import Hints
+from hawkesbench.model.mechanism import Mechanism
 from hawkesbench.model.network import Network
 
 
@@ -34,6 +37,7 @@ class Instance:
         target: The only row that is random, where there is just one.
         ratios: The signed branching ratio of each edge, where it is known. Defaults to that of ``network``.
         signs: 1 for excitation and -1 for inhibition, where it is known. Defaults to the signs of ``ratios``.
+        mechanism: The intensity and all events, recorded or not, where the scenario can state them.
     """
 
     events: Events
@@ -43,6 +47,7 @@ class Instance:
     target: int | None = None
     ratios: sparse.csr_array | None = None
     signs: sparse.csr_array | None = None
+    mechanism: Mechanism | None = None
 
     def __post_init__(self) -> None:
         if self.ratios is None and self.network is not None:
@@ -60,9 +65,11 @@ class Scenario(ABC):
 
     Attributes:
         version: Raise it when the scenario's draws change. Published results are keyed by it.
+        states_mechanism: Whether `draw` gives a `Mechanism`, which the looser ceiling needs.
     """
 
     version: ClassVar[int] = 1
+    states_mechanism: ClassVar[bool] = False
 
     @abstractmethod
     def draw(self, d: int, T: float, rng: np.random.Generator) -> Instance:
@@ -71,6 +78,10 @@ class Scenario(ABC):
     def hints(self) -> Hints:
         """What the ``informed`` track tells a method: facts of the class, never of one draw."""
         return Hints()
+
+    def files(self) -> Iterable[str | Path]:
+        """Files or folders, other than Python code, that the draws depend on. A change to one starts a new curve."""
+        return ()
 
     def size(self, d: int) -> int:
         """The number of nodes when ``d`` are asked for. Raise `InputError` if that is impossible."""

@@ -1,17 +1,17 @@
 """From a graph and its troubles to a recording: the simulator that all the troubles share."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
 from hawkesbench.model.events import Events
+from hawkesbench.model.mechanism import Mechanism
 from hawkesbench.model.process import Process, new_terms, new_units
 from hawkesbench.model.simulation import require_room
 from hawkesbench.plugins.scenario import Instance
-from hawkesbench.scenarios.observing import clock_steps, in_sequences, outside_gaps, unscored_pairs, windows
+from hawkesbench.scenarios.graph import Contests, Graph
+from hawkesbench.scenarios.observing import in_sequences, joined_unseen, observe, unscored_pairs, windows
 from hawkesbench.scenarios.troubles import Troubles
-from hawkesbench.scenarios.wiring import over_sites, site_links, site_reach, with_tails
+from hawkesbench.scenarios.wiring import edge_terms, site_links, site_reach
 
 _BURN_IN = 100  # Mean lags of the slowest edge: cascades with a branching ratio of 0.9 have then faded by e^-10.
 _PAUSE = 5  # The same lags between sequences, so that hardly an event has its parent in an earlier one.
@@ -20,50 +20,63 @@ _DRIVE_LIMIT = 3.0  # Standard deviations at which a drive is clipped.
 RESPONDING = 0.7  # The share of the nodes that respond to a stimulus.
 
 
-@dataclass(frozen=True, eq=False)
-class Graph:
-    """The nodes, hidden ones last, and their edges. ``ratios`` holds each edge's signed branching ratio."""
-
-    mu: np.ndarray
-    edges: np.ndarray
-    ratios: np.ndarray
-
-    def matrix(self) -> sparse.csr_array:
-        pairs = (self.edges["target"], self.edges["source"])
-        return sparse.csr_array((self.ratios, pairs), shape=(len(self.mu), len(self.mu)))
-
-
-def record(troubles: Troubles, graph: Graph, d: int, T: float, beta: float, rng: np.random.Generator) -> Instance:
+def record(
+    troubles: Troubles,
+    graph: Graph,
+    d: int,
+    T: float,
+    beta: float,
+    rng: np.random.Generator,
+    score_self_pairs: bool = True,
+) -> Instance:
     """Simulate the graph under these troubles, and record its first d nodes. ``1 / beta`` is a typical lag."""
     from hawkesbench.model.thinning import thin
 
     require_room(graph.mu.sum() * T)
     lag = np.max(graph.edges["latency"] + graph.edges["order"] / graph.edges["decay"], initial=1 / beta)
     starts, lengths = windows(troubles, T, _PAUSE * lag, rng)
-    start, end = -_BURN_IN * lag, starts[-1] + lengths[-1]
+    start = -_BURN_IN * lag
+    end = starts[-1] + lengths[-1]
     links = site_links(troubles.sites, rng)
-    process = Process(
-        _units(troubles, graph.mu, rng),
-        _terms(troubles, graph, links, beta, rng),
-        start,
-        end,
-        _drives(troubles, end - start, rng),
-        _onsets(troubles, starts, end, rng),
+    reach = site_reach(links, troubles.spill)
+    terms = np.concatenate(
+        [edge_terms(graph.edges, troubles.tail, reach), *_other_terms(troubles, graph.mu, beta, rng)]
     )
+    drives = _drives(troubles, end - start, rng)
+    process = Process(_units(troubles, graph.mu, rng), terms, start, end, drives, _onsets(troubles, starts, end, rng))
     times, units = thin(process, rng)
 
-    seen = (times > 0) & (units < d * troubles.sites)
-    if troubles.gaps:
-        seen &= outside_gaps(troubles, times, end, rng)
-    events = as_events(troubles, times[seen], units[seen], d, end, links, rng)
+    events = observe(troubles, times, units, d, end, links, rng)
     if troubles.sequence_length:
         events = in_sequences(events, starts, lengths)
     if troubles.stimulus and troubles.stimulus_given:
         inputs = Events(process.onsets, np.zeros(len(process.onsets), int), 1, end, labels=["stimulus"])
         events = events.with_inputs(in_sequences(inputs, starts, lengths) if troubles.sequence_length else inputs)
-    ratios = graph.matrix()
-    unscored = unscored_pairs(ratios, d, own_past=bool(troubles.refractory or troubles.bursts))
-    return Instance(events, ratios[:d, :d] != 0, unscored, ratios=ratios[:d, :d])
+    # With refractoriness or bursts every node depends on its own past, so a self-loop means nothing.
+    own_past = bool(troubles.refractory or troubles.bursts) or not score_self_pairs
+    return with_truth(events, graph, process, (times, units), troubles.tail, reach, own_past)
+
+
+def with_truth(
+    events: Events,
+    graph: Graph,
+    process: Process,
+    history: tuple[np.ndarray, np.ndarray],
+    tail: float | None,
+    reach: sparse.coo_array,
+    own_past: bool,
+) -> Instance:
+    """A recording beside its graph and mechanism. ``history`` holds the times and units of all events."""
+    d = events.d
+    whole = graph.matrix()
+    ratios = whole[:d, :d]
+    edges = ratios != 0
+    joined = joined_unseen(whole, d)
+    unscored = unscored_pairs(edges, joined, self_pairs=own_past)
+    contests = Contests(graph, tail, reach, free=joined if unscored is None else joined + unscored)
+    return Instance(
+        events, edges, unscored, ratios=ratios, mechanism=Mechanism(process, *history, reach.shape[0], contests)
+    )
 
 
 def _units(troubles: Troubles, mu: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -86,11 +99,10 @@ def _units(troubles: Troubles, mu: np.ndarray, rng: np.random.Generator) -> np.n
     return units
 
 
-def _terms(
-    troubles: Troubles, graph: Graph, links: sparse.csr_array, beta: float, rng: np.random.Generator
-) -> np.ndarray:
-    nodes, sites = len(graph.mu), troubles.sites
-    parts = [over_sites(with_tails(graph.edges, troubles.tail), site_reach(links, troubles.spill))]
+def _other_terms(troubles: Troubles, mu: np.ndarray, beta: float, rng: np.random.Generator) -> list[np.ndarray]:
+    """The terms that are no edges: bursts, and responses to the stimulus."""
+    nodes, sites = len(mu), troubles.sites
+    parts = []
     if troubles.bursts:
         units = np.arange(nodes * sites)
         # A burst's next event waits until the unit has mostly recovered.
@@ -102,7 +114,7 @@ def _terms(
         responses = new_terms(
             responding,
             nodes * sites,
-            weight=troubles.stimulus * graph.mu[responding] / beta * rng.uniform(0.5, 1.5, n) / sites,
+            weight=troubles.stimulus * mu[responding] / beta * rng.uniform(0.5, 1.5, n) / sites,
             order=rng.integers(1, 4, n),
             decay=beta * 2 ** rng.uniform(-1, 1, n),
             latency=rng.uniform(0, 5 / beta, n),
@@ -110,7 +122,7 @@ def _terms(
         responses = np.repeat(responses, sites)
         responses["target"] = responses["target"] * sites + np.tile(np.arange(sites), n)
         parts.append(responses)
-    return np.concatenate(parts)
+    return parts
 
 
 def _drives(troubles: Troubles, duration: float, rng: np.random.Generator) -> np.ndarray:
@@ -136,22 +148,3 @@ def _onsets(troubles: Troubles, starts: np.ndarray, end: float, rng: np.random.G
     require_room(most)
     onsets = np.cumsum(troubles.stimulus_period * rng.uniform(0.5, 1.5, most))
     return onsets[onsets < end]
-
-
-def as_events(
-    troubles: Troubles,
-    times: np.ndarray,
-    units: np.ndarray,
-    d: int,
-    end: float,
-    links: sparse.csr_array | None,
-    rng: np.random.Generator,
-) -> Events:
-    if troubles.resolution:
-        steps = clock_steps(troubles, d, rng)[units // troubles.sites]
-        times = np.ceil(times / steps) * steps
-        times, units = times[times <= end], units[times <= end]
-    if troubles.sites == 1:
-        return Events(times, units, d, end)
-    nodes, sites = np.divmod(units, troubles.sites)
-    return Events(times, nodes, d, end, sites=sites, links=links)

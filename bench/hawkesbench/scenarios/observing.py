@@ -45,11 +45,11 @@ def clock_steps(troubles: Troubles, d: int, rng: np.random.Generator) -> np.ndar
     return troubles.resolution / 2.0 ** rng.integers(0, troubles.clocks, d)
 
 
-def unscored_pairs(edges: sparse.csr_array, d: int, own_past: bool, longest: float = np.inf) -> sparse.csr_array | None:
-    """Among the first d nodes, the pairs with no edge that hidden nodes join; and the self-pairs, if ``own_past``.
+def joined_unseen(edges: sparse.csr_array, d: int, longest: float = np.inf) -> sparse.csr_array:
+    """The pairs among the first d nodes that hidden nodes join.
 
-    Hidden nodes join a pair if a path leads through them alone from the source to the target, or from one of them
-    to both. ``longest`` is the most hidden nodes on a path.
+    They do so if a path leads through them alone from the source to the target, or from one of them to both.
+    ``longest`` is the most hidden nodes on a path.
     """
     graph = sparse.csr_array(edges != 0)
     reached = graph[:d, d:]
@@ -57,7 +57,37 @@ def unscored_pairs(edges: sparse.csr_array, d: int, own_past: bool, longest: flo
     while length < longest and (wider := reached + reached @ graph[d:, d:]).nnz > reached.nnz:
         reached = wider
         length += 1
-    joined = (reached @ graph[d:, :d] + reached @ reached.T) > graph[:d, :d]
-    if own_past:
-        joined = joined + sparse.eye_array(d, dtype=bool, format="csr")
-    return sparse.csr_array(joined) if joined.nnz else None
+    return sparse.csr_array(reached @ graph[d:, :d] + reached @ reached.T)
+
+
+def unscored_pairs(edges: sparse.csr_array, joined: sparse.csr_array, self_pairs: bool) -> sparse.csr_array | None:
+    """The ``joined`` pairs that have no edge, and all self-pairs if asked."""
+    unscored = joined > edges
+    if self_pairs:
+        unscored = unscored + sparse.eye_array(edges.shape[0], dtype=bool, format="csr")
+    return sparse.csr_array(unscored) if unscored.nnz else None
+
+
+def observe(
+    troubles: Troubles,
+    times: np.ndarray,
+    units: np.ndarray,
+    d: int,
+    end: float,
+    links: sparse.csr_array | None,
+    rng: np.random.Generator,
+) -> Events:
+    """The events after 0 of the first d nodes, as a recorder with these gaps and clocks writes them down."""
+    seen = (times > 0) & (units < d * troubles.sites)
+    if troubles.gaps:
+        seen &= outside_gaps(troubles, times, end, rng)
+    if not seen.all():
+        times, units = times[seen], units[seen]
+    if troubles.resolution:
+        steps = clock_steps(troubles, d, rng)[units // troubles.sites]
+        times = np.ceil(times / steps) * steps
+        times, units = times[times <= end], units[times <= end]
+    if troubles.sites == 1:
+        return Events(times, units, d, end)
+    nodes, sites = np.divmod(units, troubles.sites)
+    return Events(times, nodes, d, end, sites=sites, links=links)

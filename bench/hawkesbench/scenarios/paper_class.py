@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat
 from scipy import sparse
 
 from hawkesbench.errors import InputError
@@ -94,6 +94,16 @@ def distinct_draws(rows: int, population: int, k: int, rng: np.random.Generator)
     return rng.permuted(chosen, axis=1)
 
 
+def other_parents(
+    targets: np.ndarray, degrees: np.ndarray, population: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (targets, sources) of edges that give each target so many uniform parents other than itself."""
+    most = int(degrees.max(initial=0))
+    others = distinct_draws(len(targets), population - 1, most, rng)[np.arange(most) < degrees[:, None]]
+    repeated = np.repeat(targets, degrees)
+    return repeated, others + (others >= repeated)
+
+
 @dataclass(frozen=True)
 class Weak(PaperClass):
     """Two parents of weight 0.2, background rate 1."""
@@ -136,8 +146,6 @@ class Fano(PaperClass):
     The target has the background rate ``mu_max`` and the others ``mu_min``, which is the hardest choice.
     The target's own X(0) is withheld (given as 0), so that ``C_init`` is 0 in (6).
     """
-
-    k: PositiveInt = 2
 
     def network(self, d: int, rng: np.random.Generator) -> Network:
         parents = 1 + distinct_draws(1, d - 1, self.k, rng)[0]

@@ -12,8 +12,8 @@ from hawkesbench.model.events import Events
 from hawkesbench.model.hints import Hints
 from hawkesbench.model.simulation import require_room
 from hawkesbench.plugins.scenario import Instance, Scenario
-from hawkesbench.scenarios.observing import unscored_pairs
-from hawkesbench.scenarios.paper_class import distinct_draws
+from hawkesbench.scenarios.observing import joined_unseen, unscored_pairs
+from hawkesbench.scenarios.paper_class import distinct_draws, other_parents
 from hawkesbench.scenarios.troubles import Share, Spread
 
 Latency = Annotated[float, Field(ge=1e-4, le=0.012)]
@@ -21,12 +21,11 @@ Latency = Annotated[float, Field(ge=1e-4, le=0.012)]
 _BURN_IN = 0.5
 _MEMBRANE_TIMES = (0.01, 0.02)
 _DEVIATION = 0.2  # Of a potential, from private noise.
-# Mean potentials, which give excitatory cells about 2 to 10 spikes a second and inhibitory ones about twice that.
+# Mean potentials, which give excitatory cells about 1 to 8 spikes a second and inhibitory ones up to twice that.
 _EXCITATORY_MEANS = (0.45, 0.62)
 _INHIBITORY_MEANS = (0.55, 0.7)
-_INHIBITORY_GAIN = 2.0  # Inhibitory synapses carry this many times the charge, as they are fewer.
 _SHARED_TIMES = (0.01, 0.2)
-_VOLLEY_CHARGE = 0.15
+_VOLLEY_CHARGE = 0.33  # Enough to make coincidences within a millisecond about half as common again.
 _VOLLEY_SHARE = 0.5
 _VOLLEY_WIDTHS = (0.001, 0.005)
 
@@ -40,7 +39,7 @@ class Spiking(Scenario):
         hidden, hidden_parents: There are ``hidden`` times d further cells. A recorded cell has ``hidden_parents``
             parents among them, and each of them has as many among all cells.
         inhibitory: The share of the cells whose synapses all inhibit.
-        weight, weight_spread: An excitatory synapse's charge, as a share of the way from rest to threshold, is
+        weight, weight_spread: A synapse's charge, as a share of the way from rest to threshold, is
             log-uniform within ``weight_spread`` times ``weight`` either way.
         latency_min, latency_max: A synapse's latency is uniform between them.
         shared: The deviation of a potential that is due to the shared input.
@@ -51,7 +50,7 @@ class Spiking(Scenario):
     hidden: NonNegativeFloat = 4.0
     hidden_parents: NonNegativeInt = 3
     inhibitory: Share = 0.25
-    weight: Annotated[float, Field(gt=0, le=0.3)] = 0.08
+    weight: Annotated[float, Field(gt=0, le=0.3)] = 0.1
     weight_spread: Spread = 2.0
     latency_min: Latency = 1e-4
     latency_max: Latency = 8e-3
@@ -80,23 +79,21 @@ class Spiking(Scenario):
         seen = (steps > burn_in) & (nodes < d)
         events = Events((steps[seen] - burn_in) * STEP, nodes[seen], d, T)
         graph = charges.tocsr()
-        unscored = unscored_pairs(graph, d, own_past=True, longest=1)
-        return Instance(events, graph[:d, :d] != 0, unscored, signs=graph[:d, :d].sign())
+        edges = graph[:d, :d] != 0
+        # Nearly every pair is joined by some long path, but an effect hardly outlasts two synapses.
+        joined = joined_unseen(graph, d, longest=1)
+        return Instance(events, edges, unscored_pairs(edges, joined, self_pairs=True), signs=graph[:d, :d].sign())
 
     def synapses(self, d: int, inhibits: np.ndarray, rng: np.random.Generator) -> sparse.csc_array:
         """``[target, source]``: the signed charge of each synapse. The first d cells are recorded."""
         n = len(inhibits)
-        degrees = rng.integers(0, self.k + 1, d)
-        local_targets = np.repeat(np.arange(d), degrees)
-        local = distinct_draws(d, d - 1, self.k, rng)[np.arange(self.k) < degrees[:, None]]
         fan = min(self.hidden_parents, n - d)
-        unseen = d + distinct_draws(d, n - d, fan, rng).ravel()
-        hidden_targets = np.repeat(np.arange(d, n), fan)
-        anywhere = distinct_draws(n - d, n - 1, fan, rng).ravel()
-        targets = np.concatenate([local_targets, np.repeat(np.arange(d), fan), hidden_targets])
-        sources = np.concatenate([local + (local >= local_targets), unseen, anywhere + (anywhere >= hidden_targets)])
+        recorded = other_parents(np.arange(d), rng.integers(0, self.k + 1, d), d, rng)
+        from_hidden = (np.repeat(np.arange(d), fan), d + distinct_draws(d, n - d, fan, rng).ravel())
+        to_hidden = other_parents(np.arange(d, n), np.full(n - d, fan), n, rng)
+        targets, sources = np.concatenate([recorded, from_hidden, to_hidden], axis=1)
         charges = self.weight * self.weight_spread ** rng.uniform(-1, 1, len(sources))
-        charges[inhibits[sources]] *= -_INHIBITORY_GAIN
+        charges[inhibits[sources]] *= -1
         return sparse.csc_array((charges, (targets, sources)), shape=(n, n))
 
     def _cells(self, inhibits: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -107,6 +104,7 @@ class Spiking(Scenario):
         return tuple(values.astype(np.float32) for values in (membrane_times, means, np.full(n, _DEVIATION), loads))
 
     def hints(self) -> Hints:
+        # An effect lasts about 5 ms, and the weakest synapse adds about 0.01 spikes for each of its source's.
         return Hints(beta=200.0, k=self.k, theta_min=2.0)
 
     def size(self, d: int) -> int:
@@ -118,4 +116,4 @@ class Spiking(Scenario):
         return 8.0 * d * (1 + self.hidden)
 
     def first_guess(self) -> float:
-        return 400.0
+        return 1000.0

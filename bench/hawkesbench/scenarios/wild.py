@@ -6,25 +6,17 @@ from typing import Any
 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat
-from scipy import sparse
 
 from hawkesbench.errors import InputError
 from hawkesbench.model.hints import Hints
 from hawkesbench.plugins.scenario import Instance, Scenario
-from hawkesbench.scenarios.composing import Graph, record
-from hawkesbench.scenarios.paper_class import distinct_draws
+from hawkesbench.scenarios.balancing import Balance, BalancedGraph
+from hawkesbench.scenarios.composing import record
+from hawkesbench.scenarios.paper_class import other_parents
 from hawkesbench.scenarios.troubles import Share, Spread, Troubles
-from hawkesbench.scenarios.wiring import LoneEffect, shaped_edges, target_decays
+from hawkesbench.scenarios.wiring import shaped_edges, target_decays
 
 Generator = np.random.Generator
-
-# The most of a node's events that its parents may explain, and under the exponential link (see `MAX_GAIN`).
-_MOST_CAUSED = 0.7
-_MOST_MULTIPLIED = 0.5
-_MOST_PREVENTED = 0.5  # Relative to the node's rate, the most events that its parents may prevent.
-_HEAVIEST = 1.5  # The most events that one event may add or prevent.
-_WEIGHTS = (1e-4, 1e3)  # The range in which a weight is sought.
-_REDRAWS = 200
 
 
 def _between(low: float, high: float, rng: Generator) -> float:
@@ -73,6 +65,8 @@ class Wild(Scenario):
         stimulus_given: Whether a stimulus's times come as inputs, or only as the starts of the sequences.
     """
 
+    states_mechanism = True
+
     k: NonNegativeInt = 4
     chance: Share = 0.35
     information: PositiveFloat = 0.002
@@ -119,31 +113,25 @@ class Wild(Scenario):
     def draw(self, d: int, T: float, rng: Generator) -> Instance:
         troubles = self.troubles(rng)
         graph = self.graph(troubles, troubles.nodes(d), rng)
-        instance = record(troubles, graph, d, T, 1.0, rng)
-        self_pairs = sparse.eye_array(d, dtype=bool, format="csr")
-        return replace(instance, unscored=self_pairs if instance.unscored is None else instance.unscored + self_pairs)
+        return record(troubles, graph, d, T, 1.0, rng, score_self_pairs=False)
 
-    def graph(self, troubles: Troubles, nodes: int, rng: Generator) -> Graph:
-        """Rates, and rows that are each drawn again until their edges can carry their information."""
+    def graph(self, troubles: Troubles, nodes: int, rng: Generator) -> BalancedGraph:
+        """Rates, and rows that are each drawn again until their node can bear them, as it can a row with no edge."""
         rates = _between(0.15, 1, rng) * _between(1.2, 3, rng) ** rng.uniform(-1, 1, nodes)
+        balance = Balance(troubles, rates)
         decays = target_decays(troubles, 1.0, nodes, rng)
         pending = np.arange(nodes)
-        kept_edges, kept_ratios = [], []
-        for _ in range(_REDRAWS):
-            degrees = rng.integers(0, self.k + 1, len(pending))
-            others = distinct_draws(len(pending), nodes - 1, self.k, rng)[np.arange(self.k) < degrees[:, None]]
-            targets = np.repeat(pending, degrees)
-            edges = shaped_edges(troubles, targets, others + (others >= targets), decays, rng)
-            information = self.information * self.information_spread ** rng.random(len(edges))
-            edges["weight"], ratios = _weights(troubles, edges, information, rates)
-            pending = np.flatnonzero(_overloaded(troubles, edges, ratios, rates))
-            fits = ~np.isin(targets, pending)
-            kept_edges.append(edges[fits])
-            kept_ratios.append(ratios[fits])
-            if not len(pending):
-                break
-        edges, ratios = np.concatenate(kept_edges), np.concatenate(kept_ratios)
-        return Graph(_backgrounds(troubles, edges, ratios, rates), edges, ratios)
+        kept = []
+        while len(pending):
+            targets, sources = other_parents(pending, rng.integers(0, self.k + 1, len(pending)), nodes, rng)
+            information = self.information * self.information_spread ** rng.random(len(targets))
+            edges, ratios = balance.weighted(shaped_edges(troubles, targets, sources, decays, rng), information)
+            bearable = balance.bearable(balance.row_shares(edges, ratios))
+            kept.append([values[bearable[targets]] for values in (edges, ratios, information)])
+            pending = np.flatnonzero(~bearable)
+        edges, ratios, information = map(np.concatenate, zip(*kept, strict=True))
+        mu = rates * balance.background_share(balance.row_shares(edges, ratios))
+        return BalancedGraph(mu, edges, ratios, np.arange(nodes), balance=balance, information=information)
 
     def hints(self) -> Hints:
         # In the paper's model an edge gives theta^2 / (4 beta) times the ratio of the rates, which is at most 9.
@@ -154,47 +142,5 @@ class Wild(Scenario):
             raise InputError(f"a node needs up to k = {self.k} other nodes as parents, but d = {d}")
         return d
 
-    def event_rate(self, d: int) -> float:
-        return float(d)
-
     def first_guess(self) -> float:
-        return 5 / self.information
-
-
-def _weights(
-    troubles: Troubles, edges: np.ndarray, information: np.ndarray, rates: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weight at which each edge gives its information, by bisection, and its branching ratio; inf if none does."""
-    effect = LoneEffect(troubles, edges, rates[edges["target"]])
-    wanted = information / (rates[edges["source"]] * (1 - troubles.gaps))
-    signs = np.sign(edges["weight"])
-    low, high = (np.full(len(edges), bound) for bound in _WEIGHTS)
-    for _ in range(12):  # To within half a per cent.
-        middle = np.sqrt(low * high)
-        enough = effect.information(signs * middle) >= wanted
-        low = np.where(enough, low, middle)
-        high = np.where(enough, middle, high)
-    return signs * high, np.where(high < _WEIGHTS[1], effect.ratios(signs * high), np.inf)
-
-
-def _shares(edges: np.ndarray, ratios: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """For each node, the events that these edges add, as a share of its rate."""
-    return np.bincount(edges["target"], ratios * rates[edges["source"]], len(rates)) / rates
-
-
-def _overloaded(troubles: Troubles, edges: np.ndarray, ratios: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """For each node, whether its edges ask too much of it."""
-    most = (_MOST_MULTIPLIED if troubles.multiplicative else _MOST_CAUSED) * (1 - troubles.bursts)
-    overloaded = _shares(edges, np.maximum(ratios, 0), rates) > most
-    overloaded |= _shares(edges, np.maximum(-ratios, 0), rates) > _MOST_PREVENTED
-    scale = rates[edges["target"]] / troubles.sites if troubles.multiplicative else 1.0
-    overloaded[edges["target"][np.abs(edges["weight"]) * scale > _HEAVIEST]] = True
-    return overloaded
-
-
-def _backgrounds(troubles: Troubles, edges: np.ndarray, ratios: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """The backgrounds that give each node about its rate, so that a rate says little of a node's parents."""
-    shares = _shares(edges, ratios, rates)
-    if troubles.multiplicative:
-        return rates * (1 - troubles.bursts) * np.exp(-shares)
-    return rates * (1 - troubles.bursts - shares)
+        return 2 / self.information

@@ -50,14 +50,6 @@ def tail_mixture(tail: float | None) -> tuple[np.ndarray, np.ndarray]:
     return decays[kept], shares[kept] / shares[kept].sum()
 
 
-def with_tails(edges: np.ndarray, tail: float | None) -> np.ndarray:
-    decays, shares = tail_mixture(tail)
-    terms = np.repeat(edges, len(decays))
-    terms["decay"] *= np.tile(decays, len(edges))
-    terms["weight"] *= np.tile(shares, len(edges))
-    return terms
-
-
 def site_links(sites: int, rng: np.random.Generator) -> sparse.csr_array:
     """A ring of the sites in random order, with random chords."""
     ring = rng.permutation(sites)
@@ -76,14 +68,16 @@ def site_reach(links: sparse.csr_array, spill: float) -> sparse.coo_array:
     return sparse.coo_array((1 - spill) * sparse.eye_array(sites) + links * (spill / links.sum(axis=0)))
 
 
-def over_sites(terms: np.ndarray, reach: sparse.coo_array) -> np.ndarray:
-    """The terms between units, where node i at site s is the unit ``i * sites + s``."""
+def edge_terms(edges: np.ndarray, tail: float | None, reach: sparse.coo_array) -> np.ndarray:
+    """The terms of each edge in turn. Node i at site s is the unit ``i * sites + s``."""
+    decays, shares = tail_mixture(tail)
     sites = reach.shape[0]
-    spread = np.repeat(terms, reach.nnz)
-    spread["target"] = spread["target"] * sites + np.tile(reach.row, len(terms))
-    spread["source"] = spread["source"] * sites + np.tile(reach.col, len(terms))
-    spread["weight"] *= np.tile(reach.data, len(terms))
-    return spread
+    terms = np.repeat(edges, len(decays) * reach.nnz).reshape(len(edges), len(decays), reach.nnz)
+    terms["decay"] *= decays[:, None]
+    terms["weight"] *= shares[:, None] * reach.data
+    terms["target"] = terms["target"] * sites + reach.row
+    terms["source"] = terms["source"] * sites + reach.col
+    return terms.ravel()
 
 
 class LoneEffect:
@@ -103,7 +97,7 @@ class LoneEffect:
 
     def ratios(self, weights: np.ndarray) -> np.ndarray:
         """The mean number of events that it adds, or takes away."""
-        return sum(count * self._total(self._gains(share * weights) - 1) for share, count in self.reach)
+        return np.sum([count * self._total(self._gains(share * weights) - 1) for share, count in self.reach], axis=0)
 
     def information(self, weights: np.ndarray) -> np.ndarray:
         """The log likelihood ratio that it is expected to give for the edge, against none."""
