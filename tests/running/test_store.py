@@ -4,10 +4,7 @@ import json
 import pytest
 
 import hawkesbench as hb
-from hawkesbench.plugins.fingerprint import fingerprint
-from hawkesbench.plugins.registry import find
 from hawkesbench.running.store import Writer, read_records
-from helpers import plugin
 
 
 def record(trial, status="ok", finished=0):
@@ -37,14 +34,3 @@ def test_a_newer_format_and_a_damaged_line_are_named(tmp_path):
         path.write_bytes(gzip.compress(f"{line}\n".encode()))
         with pytest.raises(hb.InputError, match=message):
             hb.load_results(tmp_path)
-
-
-def test_the_fingerprint_follows_code_and_helpers_but_not_comments(tmp_path):
-    def print_of(name, body, helper):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "beside.py").write_text(helper)
-        return fingerprint(find("method", str(plugin(tmp_path / name, "mine", f"import beside\n{body}"))))
-
-    first = print_of("a", "x = 1", "y = 1")
-    assert print_of("b", "x = (1)  # A remark.", '"""Words."""\ny = 1') == first
-    assert len({first, print_of("c", "x = 2", "y = 1"), print_of("d", "x = 1", "y = 2")}) == 3

@@ -1,31 +1,30 @@
 """The schema of ``hawkesbench run``, and how Hydra finds the schemas of plugins."""
 
 import dataclasses
-import os
+import time
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.object_type import ObjectType
 from hydra.core.plugins import Plugins
+from hydra.core.singleton import Singleton
 from hydra.plugins.config_source import ConfigResult, ConfigSource
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
 from hawkesbench.errors import InputError
 from hawkesbench.model.hints import Track
+from hawkesbench.plugins.estimate import Cut
+from hawkesbench.plugins.presets import config_folders
 from hawkesbench.plugins.registry import Kind, build, defaults_of, find, installed
 from hawkesbench.reporting.wandb_settings import WandbSettings
 from hawkesbench.running.cell import Choice
 from hawkesbench.running.job import Job
-from hawkesbench.running.protocol import Positive, Protocol
+from hawkesbench.running.protocol import INTERNAL, Positive, Protocol
 
 KINDS: tuple[Kind, ...] = ("method", "scenario")
-# Launchers compose configs again in other processes, which inherit the environment and little else.
-_FILES = "HAWKESBENCH_PLUGIN_FILES"
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,8 @@ class RunConfig(Protocol):
     d: int = 16
     T_over_log_d: Any = "auto"
     hints: Track = "informed"
+    cut: Cut = "own"
+    rerun: bool = False
     wandb: WandbSettings = field(default_factory=WandbSettings)
 
 
@@ -45,11 +46,7 @@ class _Lengths:
 
 def job_of(config: DictConfig) -> tuple[Job, WandbSettings]:
     """The checked job that a composed config describes."""
-    values: Any = OmegaConf.to_container(
-        OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]),
-        resolve=True,
-        throw_on_missing=True,
-    )
+    values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     method, scenario = (_choice(kind, values.pop(kind)) for kind in KINDS)
     settings = build(RunConfig, {**values, "out": str(Path(str(values["out"])).expanduser().resolve())}, "run")
     lengths = settings.T_over_log_d
@@ -60,7 +57,10 @@ def job_of(config: DictConfig) -> tuple[Job, WandbSettings]:
         if not lengths:
             raise InputError("T_over_log_d is an empty list: give a number, a list or auto")
     protocol = Protocol(**{one.name: getattr(settings, one.name) for one in dataclasses.fields(Protocol)})
-    return Job.checked(method, scenario, settings.hints, settings.d, lengths, protocol), settings.wandb
+    if settings.rerun:
+        # A time, so that a job that is requeued does not begin yet again.
+        protocol = dataclasses.replace(protocol, reuse_from=time.time())
+    return Job.checked(method, scenario, settings.hints, settings.d, lengths, protocol, settings.cut), settings.wandb
 
 
 def _choice(kind: Kind, node: Any) -> Choice:
@@ -70,19 +70,24 @@ def _choice(kind: Kind, node: Any) -> Choice:
     return Choice(kind, node["plugin"], options, node.get("label"))
 
 
-def adopt_file(kind: Kind, path: str) -> str:
-    """Make a plugin file known to Hydra, under the name that is returned."""
-    find(kind, path)
-    file = Path(path).resolve()
-    if _plugins(kind).get(file.stem, str(file)) != str(file):
-        raise InputError(f"two {kind} files are called {file.name}: rename one")
-    os.environ[f"{_FILES}_{kind}"] = os.pathsep.join(filter(None, [os.environ.get(f"{_FILES}_{kind}"), str(file)]))
-    return file.stem
+class PluginFiles(metaclass=Singleton):
+    """The files that the command line names. Launchers compose configs again elsewhere, and take singletons along."""
+
+    def __init__(self) -> None:
+        self.paths: dict[Kind, dict[str, str]] = {kind: {} for kind in KINDS}
+
+    def adopt(self, kind: Kind, path: str) -> str:
+        """Make the file of a plugin or a preset known to Hydra, under the name that is returned."""
+        find(kind, Choice.named(kind, path).plugin)
+        file = Path(path).resolve()
+        if _plugins(kind).get(file.stem, str(file)) != str(file):
+            raise InputError(f"two {kind}s are called {file.stem}: rename {file.name}")
+        self.paths[kind][file.stem] = str(file)
+        return file.stem
 
 
 def _plugins(kind: Kind) -> dict[str, str]:
-    files = filter(None, os.environ.get(f"{_FILES}_{kind}", "").split(os.pathsep))
-    return {name: name for name in installed(kind)} | {Path(file).stem: file for file in files}
+    return {name: name for name in installed(kind)} | PluginFiles().paths[kind]
 
 
 class SchemaSource(ConfigSource):
@@ -94,11 +99,13 @@ class SchemaSource(ConfigSource):
 
     def load_config(self, config_path: str) -> ConfigResult:
         kind, _, name = config_path.removesuffix(".yaml").partition("/")
-        node = defaults_of(RunConfig) | {"seed": RunConfig.seed}
+        node = {key: value for key, value in defaults_of(RunConfig).items() if key not in INTERNAL}
+        node["seed"] = RunConfig.seed
         for known in KINDS:
             if kind == known:
-                plugin = _plugins(known)[name]
-                node = {"plugin": plugin, "label": None, **defaults_of(find(known, plugin))}
+                choice = Choice.named(known, _plugins(known)[name])
+                defaults = defaults_of(find(known, choice.plugin))
+                node = {"plugin": choice.plugin, "label": choice.label, **defaults, **choice.options}
         return ConfigResult(self.provider, f"{self.scheme()}://", OmegaConf.create(node), {"package": None})
 
     def is_group(self, config_path: str) -> bool:
@@ -131,19 +138,9 @@ class PluginSearchPath(SearchPathPlugin):
         search_path.append("hawkesbench schemas", "hawkesbench://")
 
 
-@cache
-def config_folders() -> list[Path]:
-    """Found without importing anything, so that a broken package cannot stop other methods."""
-    from importlib.util import find_spec
-
-    folders = []
-    for point in metadata.entry_points(group="hawkesbench.configs"):
-        top, *rest = point.module.split(".")
-        spec = find_spec(top)
-        folders += [Path(root, *rest) for root in (spec and spec.submodule_search_locations) or []]
-    return [folder for folder in folders if folder.is_dir()]
-
-
 def register() -> None:
+    """Call this at the start of each command."""
+    for files in PluginFiles().paths.values():
+        files.clear()
     Plugins.instance().register(SchemaSource)
     Plugins.instance().register(PluginSearchPath)

@@ -2,19 +2,18 @@
 
 import argparse
 import inspect
-from importlib import resources
-from pathlib import Path
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--options", action="store_true", help="show each plugin's options and their defaults")
     flags = parser.parse_args(arguments)
 
-    from hawkesbench.cli.config import KINDS, config_folders
+    from hawkesbench.cli.config import KINDS
     from hawkesbench.errors import InputError
+    from hawkesbench.plugins.presets import config_folders, own_folder
     from hawkesbench.plugins.registry import defaults_of, find, installed
 
-    folders = [Path(str(resources.files("hawkesbench.conf"))), *config_folders()]
+    folders = [own_folder(), *config_folders()]
     for group in (*KINDS, "experiment", "launcher"):
         print(f"{group}=")
         for kind, name in ((one, name) for one in KINDS if one == group for name in installed(one)):

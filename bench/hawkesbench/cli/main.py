@@ -9,6 +9,7 @@ from hawkesbench.errors import InputError
 
 COMMANDS = {
     "run": "run a sweep (takes Hydra arguments), then write its report",
+    "trial": "run one trial in the foreground, and list its wrong edges",
     "report": "write the report of one or more result folders",
     "recover": "find the network behind your own recording",
     "plan": "how long must I observe?",
@@ -23,6 +24,10 @@ COMMANDS = {
 def main(arguments: list[str] | None = None) -> int:
     """Exit status: 0 if all is well, 1 if trials or checks failed, 2 for bad input, 130 if interrupted."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if {"-sc", "--shell-completion"} & set(arguments[:2]):
+        from hawkesbench.cli.completion import complete
+
+        return complete(arguments[arguments[0] == "run" :], COMMANDS)
     parser = argparse.ArgumentParser(
         prog="hawkesbench",
         description="How long must you watch d event streams to recover exactly who triggers whom?",

@@ -4,6 +4,7 @@ import argparse
 import math
 
 from hawkesbench.cli.options import count
+from hawkesbench.plugins.registry import DEFAULT_METHOD
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -17,9 +18,9 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     parser.add_argument("--beta", type=float, default=1.0, help="the decay (default: 1)")
     parser.add_argument("--success", type=float, default=0.9, help="the wanted chance of exact recovery (default: 0.9)")
-    parser.add_argument("--method", default="bayes", help="an installed method or a .py file (default: bayes)")
+    parser.add_argument("--method", default=DEFAULT_METHOD, help="a name or a .py file (default: %(default)s)")
     parser.add_argument(
-        "--hints", choices=["informed", "blind", "none"], help="default: blind for bayes, else informed"
+        "--hints", choices=["informed", "blind", "none"], help="default: blind for the default method, else informed"
     )
     parser.add_argument("--verify", action="store_true", help="also simulate at full size")
     parser.add_argument("--trials", type=count, default=100, help="for each point of that simulation (default: 100)")

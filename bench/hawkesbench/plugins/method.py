@@ -25,6 +25,8 @@ class Method(ABC):
             ``beta`` is then estimated and lent.
         takes_ties: Whether it allows for times that were rounded to a lattice. If not, they are jittered for it.
         finds_self_loops, finds_cycles: Whether it can. If not, the contract checks give it networks without them.
+        check_length: The contract checks watch their networks this many times longer, for a method that by its
+            nature needs more data.
         at_the_limit: Whether its T50 on the paper's class is the ceiling's even when blind, so that ``plan`` can
             use a formula in place of a simulation.
         recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
@@ -36,6 +38,7 @@ class Method(ABC):
     takes_ties: ClassVar[bool] = False
     finds_self_loops: ClassVar[bool] = True
     finds_cycles: ClassVar[bool] = True
+    check_length: ClassVar[float] = 1.0
     at_the_limit: ClassVar[bool] = False
     recording_options: ClassVar[dict[str, Any]] = {}
     seed: int = field(default=0, kw_only=True)

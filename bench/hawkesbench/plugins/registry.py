@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeVar
 import pydantic
 from pydantic_core import to_jsonable_python
 
-from hawkesbench.errors import InputError
+from hawkesbench.errors import InputError, explain
 from hawkesbench.plugins.method import Method
 from hawkesbench.plugins.scenario import Scenario
 
@@ -48,7 +48,6 @@ def installed(kind: Kind) -> dict[str, list[metadata.EntryPoint]]:
     return dict(sorted(points.items()))
 
 
-@cache
 def find(kind: Kind, name: str) -> type[Any]:
     """The class behind a name or a path."""
     try:
@@ -56,7 +55,7 @@ def find(kind: Kind, name: str) -> type[Any]:
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"the {kind} {name} cannot be loaded: {type(error).__name__}: {error}") from error
+        raise InputError(f"the {kind} {name} cannot be loaded: {explain(error)}") from error
     if not _implements(kind, cls):
         raise InputError(f"the {kind} {name} must be a complete subclass of hawkesbench.{_BASES[kind].__name__}")
     own = vars(cls).get("__annotations__", {})
@@ -112,6 +111,7 @@ def _implements(kind: Kind, cls: Any) -> bool:
     return inspect.isclass(cls) and issubclass(cls, _BASES[kind]) and not inspect.isabstract(cls)
 
 
+@cache
 def _from_entry_point(kind: Kind, name: str) -> Any:
     points = installed(kind).get(name)
     if not points:
@@ -127,14 +127,18 @@ def _from_file(kind: Kind, path: Path) -> Any:
         raise InputError(f"there is no file {path}")
     if path.stem in installed(kind):
         raise InputError(f"the {kind} name {path.stem!r} is taken by an installed {kind}: rename {path}")
-    path = path.resolve()
+    return _from_source(kind, path.resolve(), path.read_bytes())
+
+
+@cache
+def _from_source(kind: Kind, path: Path, source: bytes) -> Any:
     name = f"hawkesbench_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.parent))  # The file may import helpers that lie beside it.
     # Compiled from source: cached bytecode misses an edit made within the same second.
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     classes = [cls for cls in vars(module).values() if _implements(kind, cls) and cls.__module__ == name]
     if len(classes) != 1:
         raise InputError(f"{path} must define one complete hawkesbench.{_BASES[kind].__name__}, not {len(classes)}")

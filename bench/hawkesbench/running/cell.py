@@ -1,31 +1,38 @@
-"""What a trial is: a cell of the benchmark, a length of observation and a seed."""
+"""A cell of the benchmark: all that one recovery curve shares, and the key under which it is stored."""
 
-import hashlib
-import json
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from hawkesbench.analysis.records import CEILING
+from hawkesbench.analysis.records import CEILING, Record
 from hawkesbench.model.hints import Track
-from hawkesbench.plugins.fingerprint import REVISION, fingerprint
+from hawkesbench.plugins.estimate import Cut
+from hawkesbench.plugins.fingerprint import Fingerprint, fingerprint, harness_fingerprint
+from hawkesbench.plugins.presets import resolve
 from hawkesbench.plugins.registry import Kind, build, defaults_of, find, options_of
+from hawkesbench.running.draws import digest
+from hawkesbench.running.versions import CEILING_VERSION, SCORING
 
-Phase = Literal["main", "pilot", "tune"]
+# Plugins reach these through ``hb.NAME``, which no import statement shows.
+_PUBLIC_PACKAGES = ("hawkesbench.model", "hawkesbench.kernels")
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A method or scenario by name or path, with its options, in a form that travels between processes."""
+    """A plugin by name or path, with its options, in a form that travels between processes."""
 
     kind: Kind
     plugin: str
     options: dict[str, Any] = field(default_factory=dict)
     label: str | None = None
+
+    @classmethod
+    def named(cls, kind: Kind, name: str | Path, options: dict[str, Any] | None = None) -> "Choice":
+        """By the name or the file of a plugin or a preset. ``options`` override a preset's, and may hold ``label``."""
+        settings = resolve(kind, str(name)) | (options or {})
+        plugin, label = settings.pop("plugin"), settings.pop("label", None)
+        return cls(kind, plugin, settings, label and str(label))
 
     @property
     def name(self) -> str:
@@ -34,53 +41,82 @@ class Choice:
     def load(self) -> Any:
         return build(find(self.kind, self.plugin), self.options, f"{self.kind} {self.name}")
 
-    def describe(self) -> dict[str, Any]:
-        """The name, every option, those that are not at their default, and a hash of the code."""
+    def describe(self, code: Fingerprint) -> Record:
+        """The name, every option, those that are not at their default, the declared version and the code.
+
+        What is part of hawkesbench goes by its version, so that its curves stand beside published ones.
+        """
         loaded = self.load()
         options, defaults = options_of(loaded), defaults_of(type(loaded))
-        changes = " ".join(f"{key}={value}" for key, value in options.items() if value != defaults[key])
-        values = (self.name, options, changes, fingerprint(loaded.__class__))
-        return dict(zip((self.kind + end for end in ("", "_options", "_changes", "_code")), values, strict=True))
+        changes = [f"{key}={value}" for key, value in options.items() if value != defaults[key]]
+        return {
+            self.kind: self.name,
+            f"{self.kind}_options": options,
+            f"{self.kind}_changes": " ".join(changes),
+            f"{self.kind}_version": loaded.version,
+            f"{self.kind}_code": code.own or revision(loaded.version),
+        }
 
 
 @dataclass(frozen=True)
 class Cell:
-    """All that one recovery curve shares. With no method, it is the genie ceiling's."""
+    """With no method, it is the genie ceiling's. Its code is read once, and it keeps that identity when pickled."""
 
     method: Choice | None
     scenario: Choice
     hints: Track
     d: int
+    cut: Cut = "own"
 
     @cached_property
-    def identity(self) -> dict[str, Any]:
-        """The fields that every record of this cell carries; ``curve`` is a hash of the others."""
-        genie = {"method": CEILING, "method_options": {}, "method_changes": "", "method_code": REVISION}
-        fields = {**(self.method.describe() if self.method else genie), **self.scenario.describe()}
-        fields.update(hints=self.hints if self.method else "genie", d=self.d)
-        return {"curve": digest(fields).hex()[:16], **fields}
+    def code(self) -> dict[str, Fingerprint]:
+        """Everything that can alter a result, in parts."""
+        judge = "hawkesbench.running.fitting" if self.method else "hawkesbench.theory.ceiling"
+        parts = {
+            "harness": harness_fingerprint([judge, "hawkesbench.running.draws"], _PUBLIC_PACKAGES),
+            "scenario": fingerprint(self.scenario.load()),
+        }
+        if self.method:
+            parts["method"] = fingerprint(self.method.load())
+        return parts
+
+    @cached_property
+    def identity(self) -> Record:
+        """The fields that every record of this cell carries."""
+        return keyed(
+            {
+                **(self.method.describe(self.code["method"]) if self.method else _GENIE),
+                **self.scenario.describe(self.code["scenario"]),
+                "hints": self.hints if self.method else "genie",
+                "d": self.d,
+                "cut": self.cut if self.method else "own",
+                "scoring_version": SCORING if self.method else 0,
+                "code": digest([part.whole for part in self.code.values()]).hex()[:10],
+            }
+        )
 
     def __str__(self) -> str:
         names = ("method", "method_changes", "scenario", "scenario_changes", "hints")
-        return " ".join(filter(None, [*(self.identity[name] for name in names), f"d={self.d}"]))
+        words = [*(self.identity[name] for name in names), f"d={self.d}"]
+        if self.identity["cut"] != "own":
+            words.append(f"cut={self.cut}")
+        return " ".join(filter(None, words))
 
 
-class Trial(NamedTuple):
-    """One run within a cell. Phases draw from separate streams, so tuning never sees reported data."""
-
-    phase: Phase
-    seed: int
-    T_over_log_d: float
-    trial: int
-
-    def T(self, d: int) -> float:
-        return self.T_over_log_d * math.log(d)
-
-    def seeds(self, cell: Cell) -> tuple[np.random.Generator, int]:
-        """The data's generator and the method's seed. Neither depends on the method, the hints or any order."""
-        axes = [cell.scenario.name, cell.d, self.phase, self.seed, float(self.T_over_log_d), self.trial]
-        return np.random.default_rng(int.from_bytes(digest(axes))), int.from_bytes(digest(["method", *axes])[:4]) >> 1
+def keyed(fields: Record) -> Record:
+    """The fields of a curve, after ``curve``, which is their hash."""
+    return {"curve": digest(fields).hex()[:16], **fields}
 
 
-def digest(value: Any) -> bytes:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).digest()
+def revision(version: int) -> str:
+    """What stands for code that goes by its declared version."""
+    return f"r{version}"
+
+
+_GENIE = {
+    "method": CEILING,
+    "method_options": {},
+    "method_changes": "",
+    "method_version": CEILING_VERSION,
+    "method_code": revision(CEILING_VERSION),
+}

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from hawkesbench.errors import Skip, explain
+from hawkesbench.machine import machine_cores
 from hawkesbench.plugins.checks import CHECKS, Breach
 from hawkesbench.running.cell import Choice
-from hawkesbench.running.protocol import machine_cores
 from hawkesbench.running.worker import Worker, WorkerLost
 
 

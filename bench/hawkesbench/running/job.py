@@ -3,6 +3,7 @@
 import math
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,14 +12,19 @@ from hawkesbench.analysis.records import Record
 from hawkesbench.errors import InputError
 from hawkesbench.model.hints import Track
 from hawkesbench.model.simulation import require_room
+from hawkesbench.plugins.estimate import Cut
+from hawkesbench.plugins.scenario import Scenario
 from hawkesbench.running import transition
-from hawkesbench.running.cell import Cell, Choice, Trial
-from hawkesbench.running.protocol import Protocol
+from hawkesbench.running.cell import Cell, Choice
+from hawkesbench.running.draws import Trial
+from hawkesbench.running.protocol import MAX_TRIALS, Protocol
 from hawkesbench.running.runner import Runner
 from hawkesbench.theory.ceiling import has_ceiling
 
 MAX_NODES = 1_000_000
 Lengths = list[float] | Literal["auto"]
+# By default one long trial for so many at each point. It is 16 times as long, so they add about 40% to the events.
+_TRIALS_PER_LONG_TRIAL = 5
 
 
 @dataclass(frozen=True)
@@ -29,54 +35,98 @@ class Job:
 
     @classmethod
     def checked(
-        cls, method: Choice, scenario: Choice, hints: Track, d: int, lengths: Lengths, protocol: Protocol
+        cls,
+        method: Choice,
+        scenario: Choice,
+        hints: Track,
+        d: int,
+        lengths: Lengths,
+        protocol: Protocol,
+        cut: Cut = "own",
     ) -> "Job":
         """A job that is known to make sense, or an error that says why not. No trial is run."""
         method.load()
         source = scenario.load()
-        if not 2 <= d <= MAX_NODES:
-            raise InputError(f"d must be from 2 (so that log d is above 0) to {MAX_NODES:,}, not {d}")
-        d = source.size(d)
+        d = checked_size(source, d)
         if lengths == "auto" and source.lengths():
             lengths = [T / math.log(d) for T in source.lengths()]
+        if (total := protocol.trials * (transition.MAX_POINTS if lengths == "auto" else len(lengths))) > MAX_TRIALS:
+            raise InputError(f"a curve may have {MAX_TRIALS:,} trials over all its points, not {total:,}")
         longest = min(source.first_guess(), protocol.max_T_over_log_d or np.inf) if lengths == "auto" else max(lengths)
         require_room(source.event_rate(d) * longest * math.log(d))
-        return cls(Cell(method, scenario, hints, d), lengths, protocol)
+        return cls(Cell(method, scenario, hints, d, cut), lengths, protocol)
+
+    @cached_property
+    def ceiling(self) -> Cell | None:
+        wanted = self.cell.d <= self.protocol.ceiling_up_to and has_ceiling(self.cell.scenario.load())
+        return replace(self.cell, method=None) if wanted else None
+
+    def pin(self) -> list[str]:
+        """Fix the keys of the job's curves to the code as it is now, and return them."""
+        return [cell.identity["curve"] for cell in (self.cell, self.ceiling) if cell]
 
     def run(self) -> list[Record]:
         """Run what the store lacks. Returns every record that the job rests on, old or new, pilots too."""
-        with closing(Runner(self.cell, self.protocol)) as runner:
-            records = self._measure(runner)
-        ran = any(record["status"] != "skipped" for record in records)
-        if ran and has_ceiling(runner.scenario) and self.cell.d <= self.protocol.ceiling_up_to:
-            with closing(Runner(replace(self.cell, method=None), self.protocol)) as genie:
-                records += self._measure(genie)
+        if self.protocol.shard >= self.protocol.trials:
+            return []
+        self.pin()
+        records = self._measure(self.cell)
+        if self.ceiling and any(record["status"] != "skipped" for record in records):
+            records += self._measure(self.ceiling)
         return records
 
-    def _measure(self, runner: Runner) -> list[Record]:
-        protocol = self.protocol
-
-        def measure(lengths: list[float]) -> list[float]:
-            numbers = range(protocol.shard, protocol.trials, protocol.shards)
-            records = runner.run([Trial("main", protocol.seed, float(c), n) for c in lengths for n in numbers])
-            return (
-                np.reshape([bool(record.get("exact")) for record in records], (len(lengths), -1)).mean(axis=1).tolist()
-            )
-
-        if protocol.shard >= protocol.trials:
-            return []
-        if self.lengths != "auto":
-            measure(list(dict.fromkeys(self.lengths)))
+    def _measure(self, cell: Cell) -> list[Record]:
+        with closing(Runner(cell, self.protocol)) as runner:
+            if self.lengths == "auto":
+                self._search(runner)
+            else:
+                self._rates(runner, list(dict.fromkeys(self.lengths)))
             return list(runner.used.values())
+
+    def _search(self, runner: Runner) -> None:
+        def measure(lengths: list[float]) -> list[float]:
+            return self._rates(runner, lengths)
+
         centre, top = locate(runner)
         if all(record["status"] == "skipped" for record in runner.used.values()):
             measure([transition.lattice(top)])
-        elif protocol.shards > 1 and centre is not None:
+            return
+        if self.protocol.shards > 1 and centre is not None:
             # A shard sees only its own trials, so all shards must agree on the points from the pilot alone.
             measure([transition.lattice(centre + step) for step in (-3, -1, 0, 1, 2, 4, 6) if centre + step <= top])
         else:
-            transition.cover(measure, centre, top)
-        return list(runner.used.values())
+            centre = transition.cover(measure, centre, top)
+        if centre is not None and runner.method is not None:
+            self._measure_long(runner, transition.lattice(centre + transition.LONG_STEPS))
+
+    def _rates(self, runner: Runner, lengths: list[float]) -> list[float]:
+        """The share of exact trials at each length."""
+        numbers = self._own(self.protocol.trials)
+        records = runner.run([Trial("main", self.protocol.seed, float(c), n) for c in lengths for n in numbers])
+        exact = [bool(record.get("exact")) for record in records]
+        return np.reshape(exact, (len(lengths), -1)).mean(axis=1).tolist()
+
+    def _measure_long(self, runner: Runner, length: float) -> None:
+        """Far beyond T50, where a wrong model turns into certain false edges."""
+        protocol = self.protocol
+        count = protocol.long_trials
+        if count is None:
+            count = math.ceil(protocol.trials / _TRIALS_PER_LONG_TRIAL)
+        timed = [record for record in runner.used.values() if "seconds" in record]
+        seconds = length * float(np.median([record["seconds"] / record["T_over_log_d"] for record in timed] or [0]))
+        refusal = f"would take longer than the limit of {protocol.time_limit:g} s"
+        trials = [Trial("long", protocol.seed, length, number) for number in self._own(count)]
+        runner.run(trials, refusal if seconds > protocol.time_limit else None)
+
+    def _own(self, trials: int) -> range:
+        return range(self.protocol.shard, trials, self.protocol.shards)
+
+
+def checked_size(scenario: Scenario, d: int) -> int:
+    """The scenario's number of nodes when ``d`` are asked for."""
+    if not 2 <= d <= MAX_NODES:
+        raise InputError(f"d must be from 2 (so that log d is above 0) to {MAX_NODES:,}, not {d}")
+    return scenario.size(d)
 
 
 def locate(runner: Runner) -> tuple[int | None, int]:

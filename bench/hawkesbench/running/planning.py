@@ -5,19 +5,23 @@ import tempfile
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from hawkesbench.analysis.records import FAILURES
 from hawkesbench.analysis.statistics import Crossing, interval
 from hawkesbench.errors import InputError
 from hawkesbench.model.hints import Track
 from hawkesbench.model.network import positive
-from hawkesbench.running.cell import Choice, Trial
+from hawkesbench.plugins.registry import DEFAULT_METHOD
+from hawkesbench.running.cell import Choice
+from hawkesbench.running.draws import Trial
 from hawkesbench.running.job import Job
 from hawkesbench.running.protocol import Protocol
 from hawkesbench.running.runner import Runner
-from hawkesbench.theory.fano import floors
+from hawkesbench.scenarios.paper_class import PaperClass
+from hawkesbench.theory.fano import Floor, floors
 
 _STAND_IN_NODES = 32
 _STAND_IN_TRIALS = 60
+# The kernels hold states and rates in float32.
+_LARGEST_RATE = 1e18
 
 
 @dataclass(frozen=True)
@@ -42,19 +46,19 @@ def plan(
     mu: float | tuple[float, float] = 1.0,
     beta: float = 1.0,
     success: float = 0.9,
-    method: str = "bayes",
+    method: str = DEFAULT_METHOD,
     hints: Track | None = None,
     verify: bool = False,
     trials: int = 100,
 ) -> Plan:
     """The time to observe for exact recovery with chance ``success``, if each node has k parents of weight theta_min.
 
-    For `bayes`, blind or informed, the answer is a formula. Any other method is simulated on 32 nodes at most,
-    and the formula carries that result to d.
+    For a method that is `Method.at_the_limit`, blind or informed, the answer is a formula. Any other is simulated
+    on 32 nodes at most, and the formula carries that result to d.
 
     Args:
         mu: The background rate, or its lowest and highest value.
-        hints: The method's track. The default is "blind" for `bayes`, and otherwise "informed".
+        hints: The method's track. The default is "blind" for a method at the limit, and otherwise "informed".
         trials: For each point of the verifying simulation.
     """
     from hawkesbench.theory.forecast import likelihood_time
@@ -64,25 +68,33 @@ def plan(
     if not 1 <= k < d or k > 100:
         raise InputError(f"k must be from 1 to 100 and below d, but k = {k} and d = {d}")
     low, high = mu if isinstance(mu, tuple | list) else (mu, mu)
-    options = dict(k=k, alpha=positive("theta_min", theta_min), beta=positive("beta", beta))
-    choice = Choice(
-        "scenario", "weak", dict(options, mu_min=positive("mu", low), mu_max=positive("mu", high)), "planned"
-    )
-    scenario, track = choice.load(), hints or ("blind" if method == "bayes" else "informed")
-    if method == "bayes" and track != "none":
+    for name, rate in (("theta_min", theta_min), ("beta", beta), ("mu", low), ("mu", high)):
+        if not 1 / _LARGEST_RATE <= positive(name, rate) <= _LARGEST_RATE:
+            raise InputError(f"{name} must be from {1 / _LARGEST_RATE:g} to {_LARGEST_RATE:g}: use another time unit")
+    choice = Choice("scenario", "weak", dict(k=k, alpha=theta_min, beta=beta, mu_min=low, mu_max=high), "planned")
+    scenario, solver = choice.load(), Choice.named("method", method)
+    at_the_limit = solver.load().at_the_limit
+    track = hints or ("blind" if at_the_limit else "informed")
+    if at_the_limit and track != "none":
         T = likelihood_time(scenario, d, success) * _learning_cost(d * k)
     else:
         size, level = min(d, max(_STAND_IN_NODES, 2 * k)), min(success, 0.8)
-        measured = _simulate(method, choice, track, size, level, _STAND_IN_TRIALS)
-        T = measured.T * likelihood_time(scenario, d, success) / likelihood_time(scenario, size, level)
+        growth = likelihood_time(scenario, d, success) / likelihood_time(scenario, size, level)
+        T = growth * _simulate(solver, choice, track, size, level, _STAND_IN_TRIALS).T
     # Any one rate within the range gives a valid floor. The worst pair of rates could put it above a typical need.
-    floor = floors(replace(scenario, mu_min=(low + high) / 2, mu_max=(low + high) / 2), d)["tight"].time(success)
+    floor = _floor(replace(scenario, mu_min=(low + high) / 2, mu_max=(low + high) / 2), d).time(success)
     if not verify:
         return Plan(T, floor)
     if trials * (1 - success) < 2:
         raise InputError(f"a success rate of {success} takes at least {math.ceil(2 / (1 - success))} trials to verify")
-    check = _simulate(method, choice, track, d, success, trials, T)
+    check = _simulate(solver, choice, track, d, success, trials, T)
     return Plan(T, floor, (check.T, *interval(check.draws)))
+
+
+def _floor(scenario: PaperClass, d: int) -> Floor:
+    """The tighter floor, unless its rate is so small beside the background's that the quadrature has lost it."""
+    both = floors(scenario, d)
+    return both["tight"] if both["tight"].rate > 1e-10 * scenario.mu_max else both["paper"]
 
 
 def _learning_cost(edges: int) -> float:
@@ -91,7 +103,7 @@ def _learning_cost(edges: int) -> float:
 
 
 def _simulate(
-    method: str, scenario: Choice, hints: Track, d: int, level: float, trials: int, guess: float | None = None
+    method: Choice, scenario: Choice, hints: Track, d: int, level: float, trials: int, guess: float | None = None
 ) -> Crossing:
     import pandas as pd
 
@@ -100,7 +112,7 @@ def _simulate(
     from hawkesbench.running.job import locate
 
     with tempfile.TemporaryDirectory() as folder:
-        job = Job.checked(Choice("method", method), scenario, hints, d, "auto", Protocol(out=folder))
+        job = Job.checked(method, scenario, hints, d, "auto", Protocol(out=folder, trials=trials))
         with closing(Runner(job.cell, job.protocol)) as runner:
             centre = locate(runner)[0] if guess is None else transition.nearest_step(guess / math.log(d))
             steps = [] if centre is None else [centre - 1, centre, centre + 1]
@@ -116,6 +128,6 @@ def _simulate(
                     return found
                 steps = [steps[0] - 1, *steps] if short else [*steps, steps[-1] + 1]
     for record in runner.used.values():
-        if record["status"] in (*FAILURES, "skipped"):
-            raise InputError(f"{method} could not be simulated ({record['status']}): {record['reason']}")
-    raise InputError(f"{method} did not reach a success rate of {level} at d = {d}, so it has no time to plan")
+        if record["status"] != "ok":
+            raise InputError(f"{method.name} could not be simulated ({record['status']}): {record['reason']}")
+    raise InputError(f"{method.name} did not reach a success rate of {level} at d = {d}, so it has no time to plan")

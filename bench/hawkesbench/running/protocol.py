@@ -4,22 +4,32 @@ import os
 from dataclasses import dataclass
 from typing import Annotated
 
-import psutil
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from hawkesbench.errors import InputError
+from hawkesbench.machine import machine_cores, usable_memory
 
+# A job holds its records in memory, at some 3 kB each. 10,000 trials already fix a rate to within 0.01.
+MAX_TRIALS = 1_000_000
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+# The command line sets these; they are not options.
+INTERNAL = ("neighbours", "reuse_from")
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """`docs/sweeps.md` describes each field."""
+    """`docs/sweeps.md` describes each option.
+
+    Attributes:
+        neighbours: The jobs that run on this machine at once, this one included.
+        reuse_from: Trials stored before this time are run again.
+    """
 
     out: str = "results"
-    trials: PositiveInt = 20
+    trials: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 20
     seed: NonNegativeInt = 0
     max_T_over_log_d: Positive | None = None
+    long_trials: Annotated[int, Field(ge=0, le=MAX_TRIALS)] | None = None
     ceiling_up_to: NonNegativeInt = 512
     time_limit: Positive = 1800.0
     memory_limit_gb: Positive | None = None
@@ -28,6 +38,8 @@ class Protocol:
     workers: PositiveInt | None = None
     shards: PositiveInt = 1
     shard: NonNegativeInt = 0
+    neighbours: PositiveInt = 1
+    reuse_from: float = 0.0
 
     def __post_init__(self) -> None:
         if self.shard >= self.shards:
@@ -39,14 +51,5 @@ class Protocol:
         return self.cores or max(1, min([machine_cores(), *(int(share) for share in shares if share.isdigit())]))
 
     def usable_memory(self) -> float:
-        """Bytes for all workers of this job: by default, its cores' share of most of the machine."""
-        if self.memory_limit_gb:
-            return self.memory_limit_gb * 1e9
-        return 0.85 * psutil.virtual_memory().total * min(1, self.usable_cores() / machine_cores())
-
-
-def machine_cores() -> int:
-    """The cores that this process may use, within any container's quota."""
-    import joblib
-
-    return int(joblib.cpu_count())
+        """The bytes that one trial may take, whatever else runs beside it."""
+        return self.memory_limit_gb * 1e9 if self.memory_limit_gb else usable_memory()

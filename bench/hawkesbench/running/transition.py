@@ -14,6 +14,8 @@ DEFAULT_REACH = 16
 PILOT_ROUNDS = 8
 PILOT_TRIALS = 2
 MAX_POINTS = 9
+# From T50 to 16 times T50.
+LONG_STEPS = 4 * STEPS_PER_DOUBLING
 
 
 def lattice(step: int) -> float:
@@ -51,17 +53,26 @@ def pilot(probe: Callable[[float, range], list[bool | None]], start: int, top: i
     return step, top
 
 
-def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top: int) -> None:
-    """Measure around ``centre``, then outwards until the curve runs from 0.1 to 0.95 or the budget is spent."""
+def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top: int) -> int | None:
+    """Measure around ``centre``, then outwards until the curve runs from 0.1 to 0.95 or the budget is spent.
+
+    Returns the step nearest the measured T50, or None if the curve does not rise through a half.
+    """
     if centre is None:
         steps = [top - 4 * STEPS_PER_DOUBLING, top - 2 * STEPS_PER_DOUBLING, top]
-        measure([lattice(step) for step in steps])
-        return
+        return _half_way(steps, measure([lattice(step) for step in steps]))
     steps = list(range(centre - 1, min(centre + 2, top) + 1))
     while True:
         rates = measure([lattice(step) for step in steps])
         lower = [steps[0] - (1 if rates[0] >= 0.5 else 2)] if rates[0] > 0.1 else []
         higher = [min(steps[-1] + (1 if rates[-1] < 0.5 else 2), top)] if rates[-1] < 0.95 and steps[-1] < top else []
         if not lower + higher or len(steps + lower + higher) > MAX_POINTS:
-            return
+            return _half_way(steps, rates)
         steps = lower + steps + higher
+
+
+def _half_way(steps: list[int], rates: list[float]) -> int | None:
+    """Noise can make a curve cross more than once. Sorting the rates gives it one crossing, amid those."""
+    if not rates[0] < 0.5 <= max(rates):
+        return None
+    return round(float(np.interp(0.5, sorted(rates), steps)))

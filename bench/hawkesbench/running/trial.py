@@ -1,54 +1,83 @@
 """Running trials: the part that happens inside a worker."""
 
+import os
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hawkesbench.analysis.metrics import score_trial
 from hawkesbench.analysis.records import Record
-from hawkesbench.errors import Skip, explain
-from hawkesbench.plugins.calling import Invalid, checked_recover
+from hawkesbench.plugins import training
+from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.plugins.method import Method
 from hawkesbench.plugins.scenario import Instance, Scenario
-from hawkesbench.running.cell import Cell, Trial
+from hawkesbench.running.cell import Cell
+from hawkesbench.running.draws import Trial
+from hawkesbench.running.failures import Stage, outcome_of
+from hawkesbench.running.fitting import fit, judge
 from hawkesbench.scenarios.paper_class import PaperClass
 from hawkesbench.theory.ceiling import ceiling_rows
 
-FITTING = "fitting"
 _prepared: set[str] = set()
 
 
-def run_trials(cell: Cell, trials: list[Trial]) -> Iterator[Record | str]:
-    """For each trial: `FITTING` when the method's clock starts, if it gets that far, and then the outcome."""
-    method = scenario = None
+@dataclass
+class Attempt:
+    """One trial as it proceeds. Whatever stops it, ``outcome`` holds what was learned by then."""
+
+    cell: Cell
+    trial: Trial
+    outcome: Record = field(default_factory=dict)
+    instance: Instance | None = None
+    estimate: Estimate | None = None
+
+    def stages(self) -> Iterator[Stage]:
+        """Run the trial, naming each stage as it begins."""
+        cell = self.cell
+        yield "preparing"
+        method = cell.method.load() if cell.method else None
+        if repr(cell.method) not in _prepared:
+            _prepare(method)
+            _prepared.add(repr(cell.method))
+        yield "scenario"
+        scenario = cell.scenario.load()
+        start = time.perf_counter()
+        self.instance = instance = self.trial.draw(scenario, cell.scenario.name, cell.d)
+        self.outcome.update(simulate_seconds=_since(start), events=len(instance.events))
+        yield "fitting"
+        if method is None:
+            self.outcome.update(_genie(scenario, instance), status="ok")
+            return
+        self.estimate = self._fit(method, scenario, instance)
+        yield "metrics"
+        self.outcome.update(judge(self.estimate, instance, scenario.hints().on_track(cell.hints)), status="ok")
+
+    def _fit(self, method: Method, scenario: Scenario, instance: Instance) -> Estimate:
+        cell = self.cell
+        seeded = replace(method, seed=self.trial.method_seed(cell.scenario.name, cell.d))
+        with training.listening() as curves:
+            try:
+                estimate, seconds = fit(seeded, scenario, instance, cell.hints, cell.cut)
+            finally:
+                if curves:
+                    self.outcome["training"] = curves
+        self.outcome["seconds"] = round(seconds, 5)
+        return estimate
+
+
+def run_trials(cell: Cell, trials: list[Trial]) -> Iterator[Stage | Record]:
+    """For each trial: each stage that it reaches, and then its outcome."""
+    process = os.getpid()
     for trial in trials:
-        outcome: Record = {}
+        attempt = Attempt(cell, trial)
         try:
-            if scenario is None:
-                method, scenario = cell.method.load() if cell.method else None, cell.scenario.load()
-            if cell.identity["curve"] not in _prepared:
-                _prepare(method)
-                _prepared.add(cell.identity["curve"])
-            rng, seed = trial.seeds(cell)
-            start = time.perf_counter()
-            instance = scenario.draw(cell.d, trial.T(cell.d), rng)
-            outcome.update(simulate_seconds=round(time.perf_counter() - start, 5), events=len(instance.events))
-            yield FITTING
-            outcome.update(
-                _fit(replace(method, seed=seed), scenario, cell, instance) if method else _genie(scenario, instance)
-            )
-            outcome["status"] = "ok"
-        except Skip as skip:
-            outcome.update(status="skipped", reason=str(skip))
-        except (Exception, SystemExit) as error:
-            status = (
-                "invalid" if isinstance(error, Invalid) else "memory" if isinstance(error, MemoryError) else "error"
-            )
-            outcome.update(status=status, reason=explain(error))
-        instance = None
-        yield outcome
+            yield from attempt.stages()
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
+            if os.getpid() != process:
+                raise  # A child that the plugin forked ends as it would in any program.
+            attempt.outcome.update(outcome_of(error))
+        yield attempt.outcome
 
 
 def _prepare(method: Method | None) -> None:
@@ -61,17 +90,11 @@ def _prepare(method: Method | None) -> None:
         method.prepare()
 
 
-def _fit(method: Method, scenario: Scenario, cell: Cell, instance: Instance) -> Record:
-    events = instance.events.without_x0() if cell.hints == "none" else instance.events
-    estimate, seconds = checked_recover(method, events, scenario.hints().on_track(cell.hints))
-    return {"seconds": round(seconds, 5), **score_trial(estimate, instance)}
-
-
 def _genie(scenario: Scenario, instance: Instance) -> Record:
     start = time.perf_counter()
     right = ceiling_rows(scenario, instance)
-    return {
-        "seconds": round(time.perf_counter() - start, 5),
-        "exact": bool(right.all()),
-        "rows_exact": float(right.mean()),
-    }
+    return {"seconds": _since(start), "exact": bool(right.all()), "rows_exact": float(right.mean())}
+
+
+def _since(start: float) -> float:
+    return round(time.perf_counter() - start, 5)

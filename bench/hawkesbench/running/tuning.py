@@ -11,7 +11,7 @@ from hawkesbench.analysis.curves import Curve, curves_of
 from hawkesbench.analysis.records import Record
 from hawkesbench.errors import InputError
 from hawkesbench.running import transition
-from hawkesbench.running.cell import Trial
+from hawkesbench.running.draws import Trial
 from hawkesbench.running.job import Job, locate
 from hawkesbench.running.runner import Runner
 
