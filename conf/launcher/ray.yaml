@@ -1,5 +1,5 @@
 # @package _global_
-# A local Ray, or the cluster at hydra.launcher.ray.init.address; needs the `ray` extra.
+# The Ray cluster at RAY_ADDRESS or hydra.launcher.ray.init.address, else a local one; needs the `ray` extra.
 defaults:
   - override /hydra/launcher: ray
 hydra:
@@ -8,5 +8,7 @@ hydra:
     ray:
       init:
         include_dashboard: false
+        # The launcher would set this, and Ray refuses it when it joins a cluster.
+        object_store_memory: null
       remote:
         num_cpus: 1

@@ -103,6 +103,11 @@ class Ring(hb.Scenario):
     def hints(self):
         return hb.Hints(beta=1.0)
 """
+WITH_RAY_HEAD = """
+import os, subprocess, sys, ray
+head = ray.init("local", num_cpus=2, resources={"ours": 2}, include_dashboard=False, object_store_memory=10**8)
+sys.exit(subprocess.run(sys.argv[1:], env={**os.environ, "RAY_ADDRESS": head.address_info["gcs_address"]}).returncode)
+"""
 THREADS = "assert int(os.environ['NUMBA_NUM_THREADS']) == int(os.environ['OPENBLAS_NUM_THREADS']) == 1\n"
 
 
@@ -129,14 +134,17 @@ def test_launchers_and_shards_give_identical_records(tmp_path, with_plugins, in_
 
 
 @pytest.mark.xdist_group("plugins")
-def test_ray_gives_identical_records(tmp_path, with_plugins, in_turn):
+def test_a_running_ray_cluster_is_joined_and_gives_identical_records(tmp_path, with_plugins, in_turn):
     # Ray asks cloud metadata addresses at start, so it may only ever see a loopback interface here.
     up = "import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 0x41))"
     prefix = ["unshare", "-rn", "sh", "-c", f'"{sys.executable}" -c "{up}" && exec "$@"', "sh"]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], check=False).returncode:
         pytest.skip("no private network namespace is available")
+    # Only this head has the resource that the jobs ask for. It starts inside the namespace, and ends with the sweep.
+    prefix += [sys.executable, "-c", WITH_RAY_HEAD]
     env = {**with_plugins, "HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0"}
-    pd.testing.assert_frame_equal(launch(tmp_path, env, "launcher=ray", prefix=prefix), in_turn)
+    arguments = ["launcher=ray", "+hydra.launcher.ray.remote.resources={ours:1}"]
+    pd.testing.assert_frame_equal(launch(tmp_path, env, *arguments, prefix=prefix), in_turn)
 
 
 def test_it_runs_from_a_wheel_and_from_a_git_url_beside_a_conf_folder(tmp_path):
