@@ -10,6 +10,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from hawkesbench.running import published
+from hawkesbench.running.store import read_records
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,15 +23,18 @@ def blocks(page, language):
 
 def test_the_plugin_guide_runs(tmp_path):
     shutil.copytree(ROOT / "docs/example_plugin", tmp_path / "docs/example_plugin")
-    # One published curve stands for all, to save the time of drawing them.
-    (tmp_path / "docs/reference/records").mkdir(parents=True)
-    published = shutil.copy(min(ROOT.glob("docs/reference/records/*")), tmp_path / "docs/reference/records")
+    # One published cell stands for all, to save the time of drawing them.
+    cell = {"method": "two_stage", "scenario": "weak", "d": 16, "hints": "informed"}.items()
+    published.pack(
+        [record for record in read_records([published.FOLDER]) if cell <= record.items()], tmp_path / "docs/reference"
+    )
     site = str(tmp_path / "site")
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": site}
     env |= {"PIP_TARGET": site, "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}  # To pip, 0 means no isolation.
     subprocess.run(["sh", "-ec", "".join(blocks(ROOT / "docs/plugins.md", "sh"))], cwd=tmp_path, env=env, check=True)
-    methods = set(pd.read_csv(tmp_path / "leaderboard/thresholds.csv").method)
-    assert methods | {"genie_ceiling"} == {"mine", "genie_ceiling", pd.read_json(published, lines=True).method[0]}
+    assert set(pd.read_csv(tmp_path / "leaderboard/thresholds.csv").method) == {"mine", "two_stage"}
+    pairs = pd.read_csv(tmp_path / "leaderboard/comparisons.csv").query("against == 'two_stage'")
+    assert pairs.shared_trials.max() > 0
     assert pd.read_csv(tmp_path / "packaged/report/curves.csv").exact_rate[0] > 0.5
 
 

@@ -1,0 +1,77 @@
+"""The published results: one file for each method, keyed by declared versions, so that tidying code costs nothing."""
+
+import gzip
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from hawkesbench.analysis.records import CEILING, Record
+from hawkesbench.plugins.presets import resolve
+from hawkesbench.plugins.registry import Kind, find, installed
+from hawkesbench.running.cell import keyed, revision
+from hawkesbench.running.store import FORMAT, trial_key
+from hawkesbench.running.versions import CEILING_VERSION, SCORING
+
+FOLDER = Path(__file__).parents[1] / "published"
+_PLUGIN_FIELDS = [kind + end for kind in ("method", "scenario") for end in ("", "_options", "_changes", "_version")]
+_KEY_FIELDS = [*_PLUGIN_FIELDS, "hints", "d", "cut", "scoring_version"]
+# Of use only to whoever ran the trial.
+_PRIVATE_FIELDS = ("code", "traceback", "replay", "training", "diagnostics")
+
+
+def pack(records: Iterable[Record], folder: Path = FOLDER) -> None:
+    """Replace the file of each method among the records, and no other."""
+    by_method: dict[str, dict[tuple, Record]] = defaultdict(dict)
+    for record in map(_public, records):
+        by_method[record["method"]][record["curve"], *trial_key(record)] = record
+    (folder / "records").mkdir(parents=True, exist_ok=True)
+    for method, own in by_method.items():
+        lines = [json.dumps(own[key], separators=(",", ":")) + "\n" for key in sorted(own)]
+        draft = folder / f".{method}.part"
+        draft.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+        draft.replace(folder / "records" / f"{method}.jsonl.gz")
+
+
+def outdated(record: Record) -> str:
+    """How a record's declared versions differ from those installed; empty if they do not."""
+    if record["method"] == CEILING:
+        versions = {"the ceiling": (record["method_version"], CEILING_VERSION)}
+    else:
+        versions = {
+            record["method"]: (record["method_version"], _installed_version("method", record["method"])),
+            "the scoring": (record["scoring_version"], SCORING),
+        }
+    versions[record["scenario"]] = record["scenario_version"], _installed_version("scenario", record["scenario"])
+    changes = [
+        f"{name} was at version {then} and is now at {now}"
+        for name, (then, now) in versions.items()
+        if now not in (None, then)
+    ]
+    return "; ".join(changes)
+
+
+def outdated_curves(records: Iterable[Record]) -> dict[str, int]:
+    """The number of curves of an older version, for each way in which they are."""
+    counts: dict[str, int] = defaultdict(int)
+    for record in {record["curve"]: record for record in records}.values():
+        if change := outdated(record):
+            counts[change] += 1
+    return dict(sorted(counts.items()))
+
+
+def _installed_version(kind: Kind, name: str) -> int | None:
+    """None for a name that is no plugin's, even through a preset."""
+    plugin = resolve(kind, name)["plugin"] if name.isidentifier() else name
+    return find(kind, plugin).version if plugin in installed(kind) else None
+
+
+def _public(record: Record) -> Record:
+    identity = {name: record[name] for name in _KEY_FIELDS if name in record}
+    identity |= {f"{kind}_code": revision(record[f"{kind}_version"]) for kind in ("method", "scenario")}
+    public = {name: value for name, value in record.items() if name not in _PRIVATE_FIELDS}
+    # Clock readings would be most of the compressed size.
+    for name in {"seconds", "simulate_seconds"} & set(record):
+        public[name] = float(f"{record[name]:.1g}")
+    public["finished"] = record["finished"] // 1000 * 1000
+    return {"format": FORMAT, **public, **keyed(identity), "published": True}
