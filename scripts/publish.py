@@ -7,17 +7,17 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import matplotlib
-
-from hawkesbench.analysis.curves import Curve
+from hawkesbench.analysis.curves import Curve, crosses
 from hawkesbench.analysis.statistics import interval, ratio
-from hawkesbench.analysis.tables import Tables, crosses, model_class
-from hawkesbench.reporting import diagnostic_figures, law_figures
-from hawkesbench.reporting.files import png, write_whole
-from hawkesbench.reporting.panels import STYLE
-from hawkesbench.reporting.report import load_tables
+from hawkesbench.analysis.tables import Tables, model_class
+from hawkesbench.reporting import diagnostic_charts, law_charts
+from hawkesbench.reporting.drawing import figure_of, rendered
+from hawkesbench.reporting.files import write_whole
+from hawkesbench.reporting.gallery import GAP_NODES
+from hawkesbench.reporting.selection import Selection, select
 from hawkesbench.reporting.summaries import slopes, with_interval
 from reference import BROKEN, CLASS, FAST, PUBLISHED, SLOW, TRIVIAL
 
@@ -40,6 +40,8 @@ def over(top: Curve, bottom: Curve) -> str:
 
 
 def texts(tables: Tables) -> dict[str, str]:
+    # The page's tables are of each method's default cut.
+    tables = tables.narrowed([curve for curve in tables.methods if curve.cut != "refit"])
     at = {(curve.method, curve.scenario, curve.hints, curve.d): curve for curve in tables.everything}
     runners = [(name, hints) for hints in ("informed", "blind") for name in FAST + SLOW + TRIVIAL]
     runners = [("genie_ceiling", "genie"), *(one for one in runners if one != ("two_stage", "blind"))]
@@ -99,33 +101,37 @@ def texts(tables: Tables) -> dict[str, str]:
     }
 
 
-def draw(tables: Tables) -> None:
+def draw(chosen: Selection) -> None:
+    def on_its_track(curve: Curve) -> bool:
+        return curve.hints == ("informed" if curve.method == "two_stage" else "blind")
+
     shown = [
-        c for c in tables.methods if crosses(c) and c.hints == ("informed" if c.method == "two_stage" else "blind")
+        curve for curve in chosen.tables.methods if crosses(curve) and on_its_track(curve) and curve.cut != "refit"
     ]
-    groups = {
-        f"{one}: two_stage informed, the others blind": [c for c in shown if c.scenario == one]
-        for one in ("weak", "mixed")
-    }
+    laws = []
+    for name in ("weak", "mixed"):
+        law = law_charts.law(chosen.tables, [curve for curve in shown if curve.scenario == name], chosen.looks)
+        assert law is not None
+        laws.append(replace(law, title=f"{name}: two_stage informed, the others blind"))
     flagship = [curve for curve in shown if (curve.method, curve.d) == ("bayes", 128)]
-    classes = {
-        curve.scenario: (own, 48) for curve in flagship if curve.scenario != "quiet" and (own := model_class(curve))
+    reliability = [chart for curve in flagship for chart in diagnostic_charts.reliability([curve], chosen.looks)]
+    classes = {curve.scenario: model_class(curve) for curve in flagship if curve.scenario != "quiet"}
+    gaps = [diagnostic_charts.screening_gap(name, own, GAP_NODES) for name, own in classes.items() if own]
+    figures = {
+        "law": figure_of(laws, columns=2),
+        "reliability": figure_of(reliability[::2] + reliability[1::2], columns=len(flagship)),
+        "screening_gap": figure_of(gaps, columns=len(gaps)),
     }
-    with matplotlib.rc_context(STYLE):
-        figures = {
-            "law": law_figures.scaling(tables, groups),
-            "reliability": diagnostic_figures.reliability(flagship),
-            "screening_gap": diagnostic_figures.screening_gaps(classes),
-        }
-        for name, figure in figures.items():
-            write_whole(DOCS / "figures" / f"{name}.png", png(figure))
+    for name, figure in figures.items():
+        write_whole(DOCS / "figures" / f"{name}.png", rendered(figure, "png"))
 
 
 def main(folder: str | Path = PUBLISHED) -> None:
-    tables, page = load_tables([Path(folder)]), DOCS / "results.md"
-    draw(tables)
+    chosen = select(folder)
+    draw(chosen)
+    page = DOCS / "results.md"
     text = page.read_text("utf-8")
-    for name, table in texts(tables).items():
+    for name, table in texts(chosen.tables).items():
         text = re.sub(rf"(<!-- {name} -->\n)\n*(\|.*\n)*\n*", rf"\g<1>\n{table}\n", text)
     write_whole(page, text.encode())
 

@@ -27,8 +27,7 @@ def test_the_sweep_ends_with_a_table_and_a_report_whose_curves_rise(sweep):
     assert len(half) == 4
     assert (half.fano_tight_T < half["T"]).all()
     assert half["T"].to_numpy() == pytest.approx(half.T_over_log_d * np.log(half.d))
-    page = (out / "report" / "index.html").read_text()
-    assert page.count('src="data:image/png') == page.count("src=") >= 6
+    assert len(list(out.glob("report/figures/*.png"))) >= 6
 
 
 def test_the_curves_are_the_stored_trials_without_the_pilot(sweep):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ import pytest
 import hawkesbench as hb
 from hawkesbench.reporting.workspace import build_workspace
 from helpers import COMMAND, call, cli, plugin
+from stored import records, store
 
 pytestmark = pytest.mark.xdist_group("sweep")
 
@@ -37,47 +37,42 @@ def runs(sweep):
 
 
 def test_each_curve_is_a_run_that_mirrors_its_records(sweep, runs):
-    records = hb.load_results(sweep[0]).query("phase == 'main'")
+    trials = hb.load_results(sweep[0]).query("phase == 'main'")
     assert sorted(run["job_type"] for run in runs) == ["curve"] * 4 + ["summary"]
     assert len({run["run_group"] for run in runs}) == 1
     for run in (run for run in runs if run["job_type"] == "curve"):
         config = run["config"]["update"]
         rates = (
-            records[(records.method == config["method"]) & (records.d == config["d"])]
-            .groupby("T_over_log_d")
-            .exact.mean()
+            trials[(trials.method == config["method"]) & (trials.d == config["d"])].groupby("T_over_log_d").exact.mean()
         )
         assert {row["T_over_log_d"]: row["exact_rate"] for row in run["history"]} == pytest.approx(rates.to_dict())
         assert all(row["exact_low"] <= row["exact_rate"] <= row["exact_high"] for row in run["history"])
         assert "T_over_log_d" in [metric.get("step_metric") for metric in run["metrics"]]
 
 
-def test_the_workspace_draws_only_what_runs_log(runs):
+def test_the_workspace_opens_as_the_report_and_draws_only_what_runs_log(runs):
     logged = {key.split(".")[0] for run in runs for row in [*run["history"], run["summary"]] for key in row}
     workspace, drawn = build_workspace("someone", "hawkesbench"), set()
-    for panel in (panel for section in workspace.sections for panel in section.panels):
-        axes = (
-            [panel.table_name]
-            if hasattr(panel, "table_name")
-            else [panel.x, *(panel.y if isinstance(panel.y, list) else [panel.y])]
-        )
+    assert [part.name for part in workspace.sections[:3]] == ["Recovery", "Ranking", "Accuracy against compute time"]
+    for panel in (panel for section in workspace.sections[:-1] for panel in section.panels):
+        if hasattr(panel, "x"):
+            axes = [panel.x, *(panel.y if isinstance(panel.y, list) else [panel.y])]
+        else:
+            axes = getattr(panel, "media_keys", None) or [panel.table_name]
         drawn |= {getattr(axis, "name", axis) for axis in axes}
-    assert (
-        {"T_over_log_d", "exact_rate", "ceiling_rate", "fano_tight", "T50", "seconds", "leaderboard"} <= drawn <= logged
-    )
-    assert any(key.startswith("figures/") for key in logged)
-    assert "ceiling_rate" in workspace._to_model().model_dump_json()
+    assert {"T_over_log_d", "exact_rate", "ceiling_rate", "T50", "seconds", "auroc", "leaderboard"} <= drawn
+    assert drawn - logged == {"weight_correlation"}  # All of this scenario's weights are equal.
     assert "Leaderboard" in call("dashboard", "--entity", "someone", "--dry-run")
 
 
-def test_stored_results_can_be_logged_again(sweep, runs, tmp_path):
-    shutil.copytree(sweep[0] / "records", tmp_path / "records")
-    cli("log", tmp_path)
-
-    def thresholds(some):
-        return {run["display_name"]: run["summary"].get("T50") for run in some}
-
-    assert thresholds(read_runs(tmp_path)) == thresholds(runs)
+def test_offline_a_second_log_adds_nothing_and_more_trials_replace_the_run(tmp_path):
+    store(tmp_path, records(lengths=[300], trials=2))
+    assert "2 runs logged" in call("log", tmp_path)
+    assert "0 runs logged, 2 already there" in call("log", tmp_path)
+    store(tmp_path, records(lengths=[300], trials=3))
+    call("log", tmp_path)
+    curve, _ = sorted(read_runs(tmp_path), key=lambda run: run["job_type"])
+    assert [row["trials"] for row in curve["history"]] == [3]
 
 
 def test_a_curve_is_logged_with_its_failures_while_the_sweep_goes_on(tmp_path):

@@ -107,6 +107,8 @@ def test_an_edited_method_is_rerun_and_kept_apart(tmp_path):
     for body in ("pass", "return hb.Estimate(np.eye(4))"):
         plugin(tmp_path, "mine", body)
         cli("run", "method=mine.py", "scenario=poisson", "trials=2", *QUICK, cwd=tmp_path)
+    assert pd.read_csv(tmp_path / "results/report/curves.csv").exact_rate.tolist() == [0]
+    cli("report", "results", "--all-versions", cwd=tmp_path)
     curves = pd.read_csv(tmp_path / "results/report/curves.csv")
     assert sorted(curves.exact_rate) == [0, 1]
     assert curves.options.nunique() == 2

@@ -1,101 +1,95 @@
 """The report of a sweep: tables, figures and one page."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
-import matplotlib
-from matplotlib.figure import Figure
+from hawkesbench.analysis.tables import NAMES, Tables
+from hawkesbench.reporting import gallery, latex
+from hawkesbench.reporting.charts import Chart
+from hawkesbench.reporting.drawing import figure_of, rendered
+from hawkesbench.reporting.files import write_csv, write_text, write_whole
+from hawkesbench.reporting.report_page import write_report_page
+from hawkesbench.reporting.selection import Selection, select
+from hawkesbench.running.draws import digest
 
-from hawkesbench.analysis.curves import curves_of
-from hawkesbench.analysis.tables import Tables, crosses, grouped, model_class
-from hawkesbench.errors import InputError
-from hawkesbench.reporting import curve_figures, diagnostic_figures, law_figures
-from hawkesbench.reporting.files import png, write_csv, write_whole
-from hawkesbench.reporting.pages import write_page
-from hawkesbench.reporting.panels import STYLE
-from hawkesbench.reporting.summaries import leaderboard, slopes
-from hawkesbench.running.cell import digest
-from hawkesbench.running.store import load_results
-
-_GAP_NODES = 48
-_DRAWN = re.compile(r"(law|growth|by_T_over_log_d|by_T|f1|losses|against|reliability|screening_gap)(-.*)?\.png")
-
-
-class Picture(NamedTuple):
-    section: str
-    name: str
-    caption: str
-    image: bytes
+# A panel takes about a fifth of a second. The page has them all, so only so many are drawn unasked.
+_PANELS_UNASKED = 40
+_MOST_PANELS_IN_FIGURE = 12
+# The kinds of figure that this release or the first one writes.
+_DRAWN = re.compile(rf"({'|'.join(gallery.KINDS)}|by_T_over_log_d|by_T)(-.*)?")
 
 
 def load_tables(folders: list[Path]) -> Tables:
-    tables = Tables(curves_of(load_results(*folders)))
-    if not tables.methods:
-        raise InputError(f"{', '.join(map(str, folders))} holds no reported trial of any method yet")
-    return tables
+    return select(folders).tables
 
 
-def write_report(tables: Tables, folder: Path) -> Path:
-    """Write the report into ``folder``, and return the path of its page."""
-    for name in ("curves", "thresholds", "limits", "laws", "comparisons", "problems"):
-        if len(table := getattr(tables, name)):
+def write_report(chosen: Selection, folder: Path, file_format: str | None = None) -> int:
+    """Write the report into ``folder``. Returns how many figures were left undrawn.
+
+    With a ``file_format``, every figure is drawn in it, and the tables are also written as LaTeX.
+    """
+    for name in NAMES:
+        if len(table := getattr(chosen.tables, name)):
             write_csv(folder / f"{name}.csv", table)
         else:
             (folder / f"{name}.csv").unlink(missing_ok=True)
-    with matplotlib.rc_context(STYLE):
-        pictures = [
-            Picture(section, _file_name(name), caption, png(figure))
-            for section, name, caption, figure in _figures(tables)
-        ]
-    for picture in pictures:
-        write_whole(folder / "figures" / picture.name, picture.image)
-    for path in folder.glob("figures/*.png"):
-        if _DRAWN.fullmatch(path.name) and path.name not in {picture.name for picture in pictures}:
+    panels = gallery.all_panels(chosen)
+    write_report_page(folder / "index.html", chosen, panels)
+    if file_format:
+        _write_latex(chosen.tables, folder / "tables")
+    return write_figures(panels, folder / "figures", file_format)
+
+
+def write_figures(panels: dict[str, list[gallery.Panel]], folder: Path, file_format: str | None = None) -> int:
+    figures = _figures(panels)
+    drawn = figures if file_format else _within_budget(figures)
+    _replace_files(drawn, folder, file_format or "png")
+    return len(figures) - len(drawn)
+
+
+def _figures(panels: dict[str, list[gallery.Panel]]) -> dict[str, list[Chart]]:
+    groups = defaultdict(list)
+    for kind, own in panels.items():
+        for panel in own:
+            groups[f"{kind}-{panel.figure}".removesuffix("-")].append(panel.chart)
+    figures = {}
+    for name, charts in groups.items():
+        for number, first in enumerate(range(0, len(charts), _MOST_PANELS_IN_FIGURE), 1):
+            part = name if number == 1 else f"{name}-{number}"
+            figures[_file_name(part)] = charts[first : first + _MOST_PANELS_IN_FIGURE]
+    return figures
+
+
+def _within_budget(figures: dict[str, list[Chart]]) -> dict[str, list[Chart]]:
+    kept = {}
+    spent = 0.0
+    for name, charts in figures.items():
+        # Ten lines cost about as much as the axes that hold them.
+        spent += sum(max(1, len(chart.series) / 10) for chart in charts)
+        if spent > _PANELS_UNASKED:
+            break
+        kept[name] = charts
+    return kept
+
+
+def _replace_files(figures: dict[str, list[Chart]], folder: Path, file_format: str) -> None:
+    for name, charts in figures.items():
+        write_whole(folder / f"{name}.{file_format}", rendered(figure_of(charts), file_format))
+    for path in folder.glob(f"*.{file_format}"):
+        if _DRAWN.fullmatch(path.stem) and path.stem not in figures:
             path.unlink(missing_ok=True)
-    page = folder / "index.html"
-    write_page(
-        page, "report.html", tables=tables, leaderboard=leaderboard(tables), slopes=slopes(tables), pictures=pictures
-    )
-    return page
 
 
-def _figures(tables: Tables) -> Iterator[tuple[str, str, str, Figure]]:
-    """Each figure that the results can support: its section, its name, its caption and itself."""
-    completed = [curve for curve in tables.methods if curve.crossings]
-    for (setting, hints), curves in grouped(completed, lambda curve: (curve.setting, curve.hints)).items():
-        section = f"{setting}, {hints}"
-        crossing = list(filter(crosses, curves))
-        if len({curve.d for curve in crossing}) > 1:
-            yield "The law", f"law-{section}", "", law_figures.scaling(tables, {section: crossing})
-        if spanning := [
-            c for group in grouped(crossing, lambda c: c.variant).values() if len(group) > 2 for c in group
-        ]:
-            yield section, f"growth-{section}", "Three forms of growth in d.", law_figures.growth_forms(spanning)
-        caption = "Bands are 95% Wilson intervals. Under the law, the curves for different d draw together."
-        yield section, f"by_T_over_log_d-{section}", caption, curve_figures.recovery(tables, curves, "T_over_log_d")
-        yield section, f"by_T-{section}", "The same against T.", curve_figures.recovery(tables, curves, "T")
-        if (setting, curves[0].d) not in tables.floors:
-            yield section, f"f1-{section}", "F1 against the length observed.", curve_figures.f1_by_length(curves)
-        elif screened := [curve for curve in curves if curve.points.lost_in_screening.notna().any()]:
-            yield section, f"losses-{section}", "Where trials were lost.", diagnostic_figures.losses(screened)
-    for option, figure in law_figures.dependences(completed):
-        yield "The law", f"against-{option}", "", figure
-    within = [curve for curve in completed if (curve.setting, curve.d) in tables.floors]
-    if stated := [
-        curve for curve in within if "calibration" in curve.records and curve.records.calibration.notna().any()
-    ]:
-        caption = "Calibrated probabilities lie on the diagonal. Scenarios within the paper's class only."
-        yield "Diagnostics", "reliability", caption, diagnostic_figures.reliability(stated)
-    screeners = [curve for curve in within if curve.points.lost_in_screening.notna().any() and curve.scenario != "fano"]
-    classes = {c.setting: (own, max(min(c.d, _GAP_NODES), own.k + 1)) for c in screeners if (own := model_class(c))}
-    if classes:
-        caption = "Proposition A.3, from the exact covariance: once it closes, m = k fails on some networks."
-        yield "Diagnostics", "screening_gap", caption, diagnostic_figures.screening_gaps(classes)
+def _write_latex(tables: Tables, folder: Path) -> None:
+    for name, summary in latex.TABLES.items():
+        if len(table := summary(tables)):
+            write_text(folder / f"{name}.tex", latex.tabular(table))
+        else:
+            (folder / f"{name}.tex").unlink(missing_ok=True)
 
 
 def _file_name(name: str) -> str:
-    plain = re.sub(r"[^\w.=-]+", "-", name, flags=re.ASCII)
+    plain = re.sub(r"[^\w.=-]+", "-", name, flags=re.ASCII)[:100]
     # Names that lost characters must still differ.
-    return (plain if plain == name.replace(", ", "-") else f"{plain[:100]}-{digest(name).hex()[:6]}") + ".png"
+    return plain if plain == name.replace(" ", "-") else f"{plain}-{digest(name).hex()[:6]}"

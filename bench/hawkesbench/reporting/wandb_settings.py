@@ -2,7 +2,25 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
+
+# The tag of a run that a later one has replaced.
+SUPERSEDED = "superseded"
+
+
+class Sent(NamedTuple):
+    """Where a run can be seen, which is empty offline, and whether it was sent just now."""
+
+    address: str
+    fresh: bool
+
+
+def import_wandb(**variables: str) -> Any:
+    """wandb reads these at import. Without them it reports errors to its makers, even offline."""
+    os.environ.update(WANDB_ERROR_REPORTING="false", **variables)
+    import wandb
+
+    return wandb
 
 
 @dataclass(frozen=True)
