@@ -15,6 +15,7 @@ from .plugins.scenario import Instance as Instance
 from .plugins.scenario import Scenario as Scenario
 from .reading.recording import read_events as read_events
 from .recovery.fitting import recover as recover
+from .reporting import figures as figures
 from .running.checking import assert_contract as assert_contract
 from .running.planning import plan as plan
 from .running.store import load_results as load_results
