@@ -11,7 +11,8 @@ from matplotlib.colors import to_rgb
 
 import hawkesbench as hb
 from browser import opened, settle
-from hawkesbench.reporting import figures, gallery, looks
+from hawkesbench import figures
+from hawkesbench.reporting import gallery, looks
 from hawkesbench.reporting.report_page import write_report_page
 from hawkesbench.reporting.selection import select
 from helpers import ROOT, call, cli
