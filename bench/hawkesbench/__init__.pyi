@@ -1,3 +1,4 @@
+from . import figures as figures
 from . import kernels as kernels
 from .errors import InputError as InputError
 from .errors import Skip as Skip
