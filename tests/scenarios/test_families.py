@@ -57,6 +57,12 @@ def test_wilds_edges_give_an_oracle_the_information_that_they_were_scaled_to(tro
     assert 0.002 < min(losses) <= max(losses) < 0.008
 
 
+@pytest.mark.parametrize("name", ["wild", "spiking", "aftershocks"])
+def test_two_nodes_are_enough(name):
+    degrees = [hb.load_scenario(name).draw(2, 1.0, rng(seed)).edges.sum(axis=1).max() for seed in range(5)]
+    assert max(degrees) == 1
+
+
 def test_a_lone_cell_fires_at_siegerts_rate():
     tau, mean, deviation = 0.015, 0.6, 0.2
     cells = tuple(np.full(200, value, np.float32) for value in (tau, mean, deviation, 0))

@@ -12,7 +12,7 @@ from hawkesbench.model.network import Network
 from hawkesbench.scenarios.graph import Graph
 from hawkesbench.scenarios.paper_class import PaperClass, distinct_draws
 from hawkesbench.scenarios.troubled import Troubled
-from hawkesbench.scenarios.troubles import ProperShare, Share, Spread
+from hawkesbench.scenarios.troubles import ProperShare, Share, SiteCount, Spread
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class Hidden(Troubled):
 class Sites(Troubled):
     """Events occur at sites, and an edge acts at the same site and at those linked to it."""
 
-    sites: PositiveInt = 8
+    sites: SiteCount = 8
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,17 @@ import numpy as np
 from scipy import sparse
 
 from hawkesbench.model.events import Events
+from hawkesbench.model.simulation import require_room
 from hawkesbench.scenarios.troubles import Troubles
+
+_EVENTS_PER_SEQUENCE = 100  # An empty sequence takes about the memory of so many events.
 
 
 def windows(troubles: Troubles, T: float, pause: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The starts and lengths of the sequences, which together last T. An unrecorded pause follows each."""
     if troubles.sequence_length is None:
         return np.zeros(1), np.array([T])
+    require_room(_EVENTS_PER_SEQUENCE * T / troubles.sequence_length)
     lengths = rng.uniform(0.5, 1.5, max(round(T / troubles.sequence_length), 1))
     lengths *= T / lengths.sum()
     return np.append(0, np.cumsum(lengths + pause)[:-1]), lengths
@@ -34,6 +38,7 @@ def in_sequences(events: Events, starts: np.ndarray, lengths: np.ndarray) -> Eve
 def outside_gaps(troubles: Troubles, times: np.ndarray, end: float, rng: np.random.Generator) -> np.ndarray:
     """Whether the recorder was on at each time. It is off for a share ``gaps`` of the time."""
     cycles = max(round(end * troubles.gaps / troubles.gap_length), 1)
+    require_room(2 * cycles)
     on = rng.dirichlet(np.ones(cycles + 1)) * end * (1 - troubles.gaps)
     off = rng.dirichlet(np.ones(cycles)) * end * troubles.gaps
     switches = np.cumsum(np.column_stack([on[:-1], off]))

@@ -97,7 +97,8 @@ def distinct_draws(rows: int, population: int, k: int, rng: np.random.Generator)
 def other_parents(
     targets: np.ndarray, degrees: np.ndarray, population: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The (targets, sources) of edges that give each target so many uniform parents other than itself."""
+    """The (targets, sources) of edges that give each target so many uniform parents other than itself, or all."""
+    degrees = np.minimum(degrees, population - 1)
     most = int(degrees.max(initial=0))
     others = distinct_draws(len(targets), population - 1, most, rng)[np.arange(most) < degrees[:, None]]
     repeated = np.repeat(targets, degrees)

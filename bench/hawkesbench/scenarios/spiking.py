@@ -107,11 +107,6 @@ class Spiking(Scenario):
         # An effect lasts about 5 ms, and the weakest synapse adds about 0.01 spikes for each of its source's.
         return Hints(beta=200.0, k=self.k, theta_min=2.0)
 
-    def size(self, d: int) -> int:
-        if d <= self.k:
-            raise InputError(f"a cell needs up to k = {self.k} other recorded cells as parents, but d = {d}")
-        return d
-
     def event_rate(self, d: int) -> float:
         return 8.0 * d * (1 + self.hidden)
 

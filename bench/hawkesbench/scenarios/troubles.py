@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 Share = Annotated[float, Field(ge=0, le=1)]
 ProperShare = Annotated[float, Field(ge=0, lt=1)]
+SiteCount = Annotated[int, Field(ge=1, le=10_000)]
 Spread = Annotated[float, Field(ge=1)]
 
 
@@ -43,14 +44,14 @@ class Troubles:
     stimulus_given: bool = True
     # Places
     hidden: NonNegativeFloat = 0.0
-    sites: PositiveInt = 1
+    sites: SiteCount = 1
     spill: Share = 0.5
     # The recording
     gaps: ProperShare = 0.0
     gap_length: PositiveFloat = 50.0
     sequence_length: PositiveFloat | None = None
     resolution: NonNegativeFloat = 0.0
-    clocks: PositiveInt = 1
+    clocks: Annotated[int, Field(ge=1, le=30)] = 1
 
     def nodes(self, d: int) -> int:
         """The number of nodes that act, when d are recorded."""

@@ -137,10 +137,5 @@ class Wild(Scenario):
         # In the paper's model an edge gives theta^2 / (4 beta) times the ratio of the rates, which is at most 9.
         return Hints(beta=1.0, k=self.k, theta_min=float(np.sqrt(4 * self.information / 9)))
 
-    def size(self, d: int) -> int:
-        if d <= self.k:
-            raise InputError(f"a node needs up to k = {self.k} other nodes as parents, but d = {d}")
-        return d
-
     def first_guess(self) -> float:
-        return 2 / self.information
+        return 3 / self.information
