@@ -10,6 +10,7 @@ from .model.network import Network as Network
 from .model.simulation import simulate as simulate
 from .plugins.estimate import Estimate as Estimate
 from .plugins.method import Method as Method
+from .plugins.metric import Metric as Metric
 from .plugins.registry import load_method as load_method
 from .plugins.registry import load_scenario as load_scenario
 from .plugins.scenario import Instance as Instance
@@ -18,5 +19,7 @@ from .reading.recording import read_events as read_events
 from .recovery.fitting import recover as recover
 from .reporting import figures as figures
 from .running.checking import assert_contract as assert_contract
+from .running.estimates import load_estimate as load_estimate
 from .running.planning import plan as plan
+from .running.recipes import load_trial as load_trial
 from .running.store import load_results as load_results
