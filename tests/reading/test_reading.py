@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies
 
 import hawkesbench as hb
-from hawkesbench.reading import recording
+from hawkesbench.reading import limits
 from hawkesbench.reading.truth import read_truth
 
 CLEAN = "time,node\n1000.5,a\n1002.25,b\n1002.25,a\n1007,b\n"
@@ -151,9 +151,9 @@ def test_limits_are_refusals(monkeypatch):
     table = pd.DataFrame({"time": range(5001), "node": range(5001)})
     with pytest.raises(hb.InputError, match="limit of 5,000 nodes"):
         hb.read_events(table)
-    monkeypatch.setattr(recording, "MAX_EVENTS", 5000)
+    monkeypatch.setattr(limits, "MAX_EVENTS", 5000)
     with pytest.raises(hb.InputError, match="5,001 events, above the limit"):
-        hb.read_events(table)
+        hb.read_events(table.assign(node=0))
 
 
 def test_a_truth_is_oriented_in_words(tmp_path):

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 import hawkesbench as hb
 import twins
 from hawkesbench.kernels import States
-from hawkesbench.theory.adequacy import detectable_branching, rescaled_gaps
+from hawkesbench.theory.adequacy import PaperModel, detectable_branching, rescaled_gaps
 from hawkesbench.theory.fano import floors, paper_rate, tight_rate
 from hawkesbench.theory.genie import genie_rows
 from hawkesbench.theory.screening_gap import closing_coupling, gap_against_coupling, screening_gap
@@ -95,13 +95,14 @@ def test_the_gap_meets_proposition_a3_when_weak_and_closes_when_strong():
 def test_time_rescaling_gives_unit_gaps_over_many_sequences():
     truth = hb.Network(0.5, [[0.3, 0], [0.5, 0]], 1.0)
     events = hb.Events.join([hb.simulate(truth, 200.0, seed) for seed in range(40)])
-    gaps = np.concatenate(list(rescaled_gaps(States(events, 1.0), truth.mu, truth.theta).values()))
+    model = PaperModel(States(events, 1.0), truth.theta, truth.mu)
+    gaps = np.concatenate([rescaled_gaps(model, node, times) for node, times in enumerate(events.by_node())])
     assert (gaps.mean(), gaps.std()) == pytest.approx((1, 1), abs=0.04)
 
 
 def test_an_edge_at_the_stated_limit_is_mostly_found_and_a_much_weaker_one_is_not():
     quiet = hb.simulate(hb.Network(0.3, np.zeros((10, 10)), 1.0), 3000.0, 0)
-    limit = detectable_branching(States(quiet, 1.0), np.array([1]), np.array([0]))[0]
+    limit = detectable_branching(quiet, 1.0, np.array([1]), np.array([0]))[0]
 
     def found(weight):
         truth = hb.Network(0.3, np.pad([[0, 0], [weight, 0]], (0, 8)), 1.0)

@@ -39,7 +39,7 @@ def burst_rows(events: Events) -> np.ndarray:
     step = gaps.min(where=gaps > 0, initial=np.inf)
     changes = np.flatnonzero(np.diff(tied, prepend=False, append=False))
     firsts, sizes = changes[::2], changes[1::2] - changes[::2] + 1
-    instants = len(times) - np.count_nonzero(tied)
+    instants = len(times) - int(np.count_nonzero(tied))
     order = _largest(sizes, instants // _RUN + _TAIL + 1)
     # All other instants hold one event each.
     descending = np.append(sizes[order], np.ones(_TAIL + 1))

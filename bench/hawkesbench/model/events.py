@@ -204,7 +204,9 @@ class Events:
 
     def by_node(self) -> list[np.ndarray]:
         """One array of times for each node, as tick takes them."""
-        return np.split(self.times[np.argsort(self.nodes, kind="stable")], np.cumsum(self.counts)[:-1])
+        # NumPy sorts 16-bit keys in linear time.
+        keys = self.nodes.astype(np.uint16) if self.d <= 1 << 16 else self.nodes
+        return np.split(self.times[np.argsort(keys, kind="stable")], np.cumsum(self.counts)[:-1])
 
     def __len__(self) -> int:
         return len(self.times)

@@ -1,47 +1,57 @@
 """From a user's table to `Events`."""
 
-import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hawkesbench.errors import InputError
 from hawkesbench.model.events import Events
-from hawkesbench.model.network import positive
-from hawkesbench.reading.columns import column, label, matches
-from hawkesbench.reading.sources import read_table
-from hawkesbench.reading.times import Spelling, parse_numbers, parse_times
-
-MAX_NODES = 5000
-MAX_EVENTS = 30_000_000
-MAX_SEQUENCES_TIMES_NODES = 50_000_000
-
-
-@dataclass(frozen=True)
-class Layout:
-    """How to read a recording. `docs/recover.md` describes each field."""
-
-    time: str | None = None
-    node: str | None = None
-    sequence: str | None = None
-    grid: float | None = None
-    start: Any = None
-    end: Any = None
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-    encoding: str = "utf-8-sig"
+from hawkesbench.reading.cells import listing, row_name
+from hawkesbench.reading.clock import Clock
+from hawkesbench.reading.layout import Layout
+from hawkesbench.reading.limits import require_events
+from hawkesbench.reading.links import linked_sites
+from hawkesbench.reading.rows import Rows, read_rows
+from hawkesbench.reading.sources import opened
+from hawkesbench.reading.table import Windows
+from hawkesbench.reading.wide import as_long
+from hawkesbench.reading.windows import clipped, default_windows, rows_in, time_order
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recording:
-    """Events, the unit of their times, the columns that they came from, and how many rows lay outside the window."""
+    """Events, and how they relate to the user's file.
+
+    Attributes:
+        starts: Where each sequence begins, on the axis of ``clock``.
+        columns: The name of the column that played each role.
+        notes: Sentences on what the reader found and did.
+        of_cells: The format is one for the spikes of nerve cells.
+        index, rows: The names of the file's rows, and the place among them of each event.
+    """
 
     events: Events
-    unit: str = "time units"
-    columns: str = ""
-    outside: int = 0
+    starts: np.ndarray
+    clock: Clock = field(default_factory=Clock)
+    columns: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    of_cells: bool = False
+    index: pd.Index | None = None
+    rows: np.ndarray | None = None
+
+    def row_of(self, event: int) -> str:
+        return f"event {event}" if self.rows is None else row_name(self.index, self.rows[event])
+
+    def instant_of(self, event: int) -> str:
+        sequence = int(np.searchsorted(self.events.offsets, event, side="right")) - 1
+        return self.clock.instant(self.events.times[event] - self.events.bounds[sequence] + self.starts[sequence])
+
+    def instant(self, time: float) -> str:
+        """A time of the events' axis, as the user would write it."""
+        sequence = min(int(np.searchsorted(self.events.bounds, time, side="right")), self.events.sequences) - 1
+        return self.clock.instant(time - self.events.bounds[sequence] + self.starts[sequence])
 
 
 def read_events(source: Any, **layout: Any) -> Events:
@@ -54,117 +64,110 @@ def read_events(source: Any, **layout: Any) -> Events:
 
 
 def read_recording(source: Any, layout: Layout) -> Recording:
-    if isinstance(source, Events):
-        return Recording(source)
-    roles = {"time": layout.time and layout.time.split("+")[0]} | (
-        {"latitude": None} if layout.grid else {"node": layout.node}
-    )
-    table = read_table(source, layout.encoding, roles)
-    names, spelling = list(table.columns), Spelling(layout.decimal, layout.date_order)
-    if len(table) > MAX_EVENTS:
-        raise InputError(f"there are {len(table):,} events, above the limit of {MAX_EVENTS:,}")
-    used = {"time": _time_cells(table, layout.time)}
-    if table.empty:
-        raise InputError("there are no events")
-    used["node"] = (
-        table.iloc[:, column(names, "node", layout.node)]
-        if layout.grid is None
-        else _grid_cells(table, layout.grid, spelling)
-    )
-    if layout.sequence or (layout.sequence is None and matches(names, "sequence", None)):
-        used["sequence"] = table.iloc[:, column(names, "sequence", layout.sequence)]
-    nodes, labels = _encode(used["node"], table.attrs.get("nodes", []))
-    if len(labels) > MAX_NODES:
-        raise InputError(
-            f"{used['node'].name} has {len(labels):,} distinct values, above the limit of {MAX_NODES:,} nodes"
-        )
-    sequences = _encode(used["sequence"], [])[0] if "sequence" in used else np.zeros(len(table), int)
-    if (sequences.max() + 1) * len(labels) > MAX_SEQUENCES_TIMES_NODES:
-        raise InputError(f"sequences times nodes is above the limit of {MAX_SEQUENCES_TIMES_NODES:,}")
-
-    values, is_clock = parse_times(used["time"], spelling, table.attrs.get("delimiter", ""))
-    # Integers are subtracted before they become floats, so that large stamps lose nothing.
-    origin, ticks = values.min(), 1e9 if is_clock else table.attrs.get("ticks", 1)
-    times = (values - origin) / ticks
-
-    def bound(name: str) -> float | None:
-        if (given := getattr(layout, name)) is None:
-            return None
-        value, is_date = parse_times(pd.Series([given], ["of the option"], name=name), spelling)
-        if is_date != is_clock:
-            raise InputError(f"{name} = {given} must be a {'date' if is_clock else 'number'}, like the times")
-        return (value.item() * (1 if is_clock else ticks) - origin.item()) / ticks
-
-    events = _windowed(times, nodes, sequences, labels, bound("start"), bound("end"))
-    unit = "seconds" if is_clock else table.attrs.get("unit", Recording.unit)
-    return Recording(
-        events, unit, ", ".join(f"{role} = {cells.name}" for role, cells in used.items()), len(table) - len(events)
-    )
-
-
-def natural_order(name: str) -> tuple[list[Any], str]:
-    """A sort key that puts cell2 before cell10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,30})", name))], name
-
-
-def _time_cells(table: pd.DataFrame, given: str | None) -> pd.Series:
-    names = list(table.columns)
-    if given and "+" in given and given not in names:
-        date, clock = (table.iloc[:, column(names, "time", part)].astype(str) for part in given.split("+", 1))
-        return (date + " " + clock).rename(given)
-    return table.iloc[:, column(names, "time", given)]
-
-
-def _grid_cells(table: pd.DataFrame, size: float, spelling: Spelling) -> pd.Series:
-    """Each event's cell, named after its south-west corner."""
-    size, parts = positive("grid", size), []
-    for role, sides in (("latitude", "NS"), ("longitude", "EW")):
-        degrees = parse_numbers(table.iloc[:, column(list(table.columns), role)], spelling)
-        corners, place = np.unique(np.floor(degrees / size + 1e-9) * size, return_inverse=True)
-        parts.append(pd.Series([f"{abs(corner):.8g}{sides[int(corner < 0)]}" for corner in corners]).take(place).array)
-    return pd.Series(parts[0] + " " + parts[1], table.index, name=f"cells of {size:g} degrees")
-
-
-def _encode(cells: pd.Series, also: list[Any]) -> tuple[np.ndarray, list[str]]:
-    """A code for each cell, and the labels in natural order, so that the order of the rows plays no part."""
-    codes, distinct = pd.factorize(cells)
-    texts = [label(value) for value in [*distinct, *also]]
-    blank = (codes < 0) | (codes == (texts.index("") if "" in texts else -1))
-    if blank.any():
-        raise InputError(f"row {cells.index[blank.argmax()]}: the {cells.name} value is missing")
-    labels = sorted(set(texts), key=natural_order)
-    return pd.Index(labels).get_indexer(texts)[codes], labels
-
-
-def _windowed(
-    times: np.ndarray,
-    nodes: np.ndarray,
-    sequences: np.ndarray,
-    labels: list[str],
-    start: float | None,
-    end: float | None,
-) -> Events:
-    """By default a window runs from its first event to its last."""
+    if isinstance(source, Events) and all(
+        getattr(layout, name) is None for name in ("start", "end", "inputs", "links")
+    ):
+        return Recording(source, source.bounds[:-1])
+    rows, given_windows = _read(source, layout)
+    clock = Clock.of(rows.stamps, rows.unit)
+    spelling = replace(layout.spelling(), date_order=layout.date_order or rows.stamps.date_order)
+    start, end = (clock.bound(name, getattr(layout, name), spelling) for name in ("start", "end"))
     if start is not None and end is not None and start >= end:
         raise InputError("the start must come before the end")
-    inside = np.flatnonzero(
-        (times >= (-np.inf if start is None else start)) & (times <= (np.inf if end is None else end))
-    )
-    if not len(inside):
+    times, order, sizes = _sorted(rows, clock, start, end)
+    if not len(times):
         raise InputError("no event lies between the start and the end")
-    inside = inside[np.lexsort((nodes[inside], times[inside], sequences[inside]))]
-    groups = np.split(inside, 1 + np.flatnonzero(np.diff(sequences[inside])))
-    firsts = np.array([times[rows[0]] if start is None else start for rows in groups])
-    spans = np.array([times[rows[-1]] if end is None else end for rows in groups]) - firsts
-    if not spans.any():
-        raise InputError("no time passes within any sequence: its events are all at one time")
-    if len(groups) > 1 and end is None:
-        # Ending each of many windows at an event would overstate the rates, so each runs one mean gap longer.
-        gaps = np.array([len(rows) - (start is None) for rows in groups])
-        spans += np.where(spans > 0, spans / np.maximum(gaps, 1), spans.sum() / gaps.sum())
-    parts = [
-        Events(times[rows] - first, nodes[rows], len(labels), span)
-        for rows, first, span in zip(groups, firsts, spans, strict=True)
-        if span > 0
-    ]
-    return (parts[0] if len(parts) == 1 else Events.join(parts)).labelled(labels)
+    if given_windows is None:
+        windows = default_windows(times, sizes, start, end, _bin_width(times) if rows.binned else 0.0)
+    else:
+        shift = float(clock.origin)
+        windows = clipped(
+            Windows(given_windows.sequences, given_windows.starts - shift, given_windows.ends - shift), start, end
+        )
+    rows.sites, links = linked_sites(rows.sites, rows.site_labels, layout)
+    events, order = _in_windows(rows, times, order, sizes, windows, links)
+    if not len(events):
+        raise InputError("there are no events in the time that was watched")
+    if outside := (len(rows.nodes) if rows.counts is None else rows.counts.sum()) - len(events):
+        rows.notes.append(f"Rows outside the window, left out: {outside:,}.")
+    if layout.inputs is not None:
+        events = events.with_inputs(_read_inputs(replace(layout, date_order=spelling.date_order), rows, clock, windows))
+    return Recording(events, windows.starts, clock, rows.columns, tuple(rows.notes), rows.of_cells, rows.index, order)
+
+
+def _read(source: Any, layout: Layout) -> tuple[Rows, Windows | None]:
+    with opened(source, layout) as table:
+        long = table if table.settled else as_long(table, layout)
+        if long is not table and not long.settled:
+            layout = replace(layout, node="node", count="count")
+        return read_rows(long, layout), table.windows
+
+
+def _sorted(
+    rows: Rows, clock: Clock, start: float | None, end: float | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The times from the start to the end in order, the row of each, and how many each sequence has."""
+    times = clock.times(rows.stamps)
+    rows.stamps = replace(rows.stamps, values=rows.stamps.values[:0].copy())
+    codes = [rows.sequences, rows.nodes, rows.sites]
+    if start is None and end is None:
+        require_events(len(times) if rows.counts is None else rows.counts.sum())
+        order = time_order(times, *codes)
+    else:
+        inside = np.flatnonzero(
+            (times >= (-np.inf if start is None else start)) & (times <= (np.inf if end is None else end))
+        )
+        require_events(len(inside) if rows.counts is None else rows.counts[inside].sum())
+        order = inside[time_order(times[inside], *(None if own is None else own[inside] for own in codes))]
+    order = order.astype(np.int32)
+    if rows.sequences is None:
+        return times[order], order, np.array([len(order)])
+    return times[order], order, np.bincount(rows.sequences[order], minlength=len(rows.sequence_labels))
+
+
+def _bin_width(times: np.ndarray) -> float:
+    steps = np.diff(times)
+    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+
+
+def _in_windows(
+    rows: Rows, times: np.ndarray, order: np.ndarray, sizes: np.ndarray, windows: Windows, links: Any = None
+) -> tuple[Events, np.ndarray]:
+    """The events, and the row of each."""
+    kept, counts = rows_in(windows, times, sizes)
+    if rows.counts is not None:
+        repeats = rows.counts[order[kept]]
+        counts = np.diff(np.append(0, np.cumsum(repeats))[np.append(0, np.cumsum(counts))])
+        kept = np.repeat(kept, repeats)
+    times, order = times[kept], order[kept]
+    del kept
+    times -= np.repeat(windows.starts, counts)
+    sites = None if rows.sites is None else rows.sites[order]
+    lengths = windows.ends - windows.starts
+    named = {"labels": rows.labels, "sites": sites, "links": links}
+    return Events.in_sequences(times, rows.nodes[order], len(rows.labels), lengths, counts, **named), order
+
+
+def _read_inputs(layout: Layout, recording: Rows, clock: Clock, windows: Windows) -> Events:
+    """Outside events in the recording's windows. With no column of sequences, they occur in every sequence."""
+    own = Layout(
+        decimal=layout.decimal, date_order=layout.date_order, time_format=layout.time_format, encoding=layout.encoding
+    )
+    try:
+        with opened(layout.inputs, own) as table:
+            # The recording's own names for its columns serve here too.
+            named = {role: name for role, name in recording.columns.items() if name in map(str, table.names)}
+            sequence = "" if recording.sequences is None else named.get("sequence")
+            rows = read_rows(table, replace(own, time=named.get("time"), node=named.get("node"), sequence=sequence))
+        clock.require_same_kind(rows.stamps, "each time")
+        if rows.sequences is not None:
+            places = pd.Index(recording.sequence_labels).get_indexer(rows.sequence_labels)
+            if (places < 0).any():
+                raise InputError(f"the recording has no sequence {listing(np.array(rows.sequence_labels)[places < 0])}")
+            rows.sequences, rows.sequence_labels = places[rows.sequences], recording.sequence_labels
+        inputs = _in_windows(rows, *_sorted(rows, clock, None, None), windows)[0]
+        if not len(inputs):
+            raise InputError("none lies within the recording: do both use the same clock and unit?")
+    except InputError as error:
+        raise InputError(f"--inputs: {error}") from None
+    return inputs

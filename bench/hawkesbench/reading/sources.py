@@ -1,164 +1,144 @@
-"""Each kind of input as one table with a row for each event. Nothing is ever unpickled or executed."""
+"""Each kind of input as one table. Nothing is ever unpickled or executed."""
 
-import json
-import re
-import zipfile
-from collections.abc import Sequence
+import contextlib
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from hawkesbench.errors import InputError
-from hawkesbench.reading.columns import column, matches
-from hawkesbench.reading.delimited import read_delimited, read_text
+from hawkesbench.model.events import Events
+from hawkesbench.reading.archives import saved, unpacked
+from hawkesbench.reading.arrays import from_events, from_lists, from_variables, load_arrays
+from hawkesbench.reading.cells import listing
+from hawkesbench.reading.delimited import open_delimited
+from hawkesbench.reading.folder import read_files, read_folder
+from hawkesbench.reading.formats import format_of
+from hawkesbench.reading.json_events import read_json
+from hawkesbench.reading.layout import Layout
+from hawkesbench.reading.phy import read_phy
+from hawkesbench.reading.table import Table
 
-MAX_FILE_BYTES = 3e9
-_OTHER_FORMATS = (".pkl", ".pickle", ".xls", ".xlsx", ".ods", ".mat", ".h5", ".nwb", ".gz", ".zip")
-_TRAIN_FILES = (".txt", ".csv", ".tsv", ".dat", ".npy")
+Roles = dict[str, str | None]
 
 
-def read_table(source: Any, encoding: str, roles: dict[str, str | None]) -> pd.DataFrame:
-    """The index names each row for messages. ``attrs["nodes"]`` lists nodes that may have no events."""
+@contextlib.contextmanager
+def opened(source: Any, layout: Layout, roles: Roles | None = None) -> Iterator[Table]:
+    """The table of a file, a folder, several files, "-" for standard input, or a value in memory.
+
+    Args:
+        roles: The columns by which the header is known, if not those of a recording.
+    """
+    roles = roles or layout.header_names()
+    if isinstance(source, Sequence) and len(source) == 1 and isinstance(source[0], str | Path):
+        source = source[0]
     if isinstance(source, pd.DataFrame):
-        return source
-    if not isinstance(source, str | Path):
-        if isinstance(source, Sequence) and source and isinstance(source[0], str | Path):
-            return _from_trains([Path(path) for path in source], encoding)
-        return _from_arrays(source)
-    path = Path(source).expanduser()
+        named_index = any(source.index.names) and not set(source.index.names) & set(source.columns)
+        yield Table(source.reset_index() if named_index else source)
+    elif isinstance(source, Events):
+        yield from_events(source)
+    elif isinstance(source, str | Path):
+        with tempfile.TemporaryDirectory() as scratch:
+            yield _open_path(Path(source).expanduser(), layout, roles, Path(scratch))
+    elif isinstance(source, Sequence) and source and isinstance(source[0], str | Path):
+        with tempfile.TemporaryDirectory() as scratch:
+            yield _open_several([Path(path).expanduser() for path in source], layout, Path(scratch))
+    else:
+        yield from_lists(source)
+
+
+def _open_path(path: Path, layout: Layout, roles: Roles, scratch: Path) -> Table:
+    if str(path) == "-":
+        path = saved(sys.stdin.buffer, scratch / "standard input")
+    elif not path.exists():
+        raise InputError(f"there is no file {path}")
+    elif not (path.is_file() or path.is_dir()):
+        # A pipe can be read only once.
+        with path.open("rb") as pipe:
+            path = saved(pipe, scratch / path.name)
+    path = unpacked(path, scratch)
     if path.name in ("spike_times.npy", "spike_clusters.npy"):
         path = path.parent
-    if path.is_dir():
-        if (path / "spike_times.npy").exists():
-            return _from_phy(path, encoding)
-        files = [file for file in path.iterdir() if file.suffix.lower() in _TRAIN_FILES]
-        return _from_trains([file for file in files if not _is_aside(file)], encoding)
-    _require_small([path])
-    suffix = path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
-        raise InputError(
-            f"{suffix} files are not read (and pickles never are): save {path.name} as plain CSV or Parquet"
-        )
-    if suffix in (".json", ".jsonl"):
-        return _from_easytpp(path, encoding)
-    if suffix in (".npy", ".npz"):
-        return _from_numpy(path, roles["time"])
-    if suffix in (".parquet", ".pq"):
-        try:
-            table = pd.read_parquet(path)
-        except ValueError as error:
-            raise InputError(f"{path} is not a Parquet file: {error}") from None
-        return _numbered(table.reset_index(drop=not any(table.index.names)))
-    return read_delimited(path, encoding, roles)
+    kind = "a folder" if path.is_dir() else format_of(path)
+    with _blamed_on(path.name, kind):
+        return _open_folder(path, layout, scratch) if path.is_dir() else _open_file(path, kind, layout, roles, scratch)
 
 
-def load_arrays(path: Path) -> dict[str, np.ndarray]:
-    """The arrays of an .npz file by name, or that of an .npy file under the name ""."""
+@contextlib.contextmanager
+def _blamed_on(name: str, kind: str) -> Iterator[None]:
+    """Each library has exceptions of its own for a damaged file."""
     try:
-        loaded = np.load(path, allow_pickle=False)
-        return {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
-        reason = "it holds pickled objects, which are never loaded" if "pickle" in str(error) else error
-        raise InputError(f"{path} is not a plain NumPy file: {reason}") from None
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name} cannot be read as {kind}: {str(error)[:300] or type(error).__name__}") from error
 
 
-def _is_aside(file: Path) -> bool:
-    """Whether a file in a folder of nodes is hidden, a note, or an edge list that an earlier run wrote there."""
-    return bool(re.match(r"(?i)\.|readme|licen[cs]e", file.name)) or file.with_suffix(".graphml").exists()
+def _open_file(path: Path, kind: str, layout: Layout, roles: Roles, scratch: Path) -> Table:
+    """The heavier libraries are imported only for their own formats."""
+    if kind in ("Parquet", "Arrow"):
+        from hawkesbench.reading.parquet import open_parquet
+
+        return open_parquet([path], kind=kind.lower())
+    if kind == "Excel":
+        from hawkesbench.reading.excel import open_workbook
+
+        return open_workbook(path, layout.sheet, roles, Path(tempfile.mkdtemp(dir=scratch)))
+    if kind == "MATLAB":
+        from hawkesbench.reading.matlab import load_variables
+
+        return from_variables(load_variables(path), layout, path.name)
+    if kind == "NWB":
+        from hawkesbench.reading.nwb import read_nwb
+
+        return read_nwb(path)
+    if kind == "NumPy":
+        return from_variables(dict(load_arrays(path)), layout, path.name)
+    if kind == "JSON":
+        return read_json(path, layout.encoding)
+    return open_delimited(path, layout.encoding, roles)
 
 
-def _require_small(paths: list[Path]) -> None:
-    if (size := sum(path.stat().st_size for path in paths)) > MAX_FILE_BYTES:
-        raise InputError(f"the input has {size / 1e9:.1f} GB, above the limit of {MAX_FILE_BYTES / 1e9:g} GB")
+def _open_folder(folder: Path, layout: Layout, scratch: Path) -> Table:
+    if (folder / "spike_times.npy").exists():
+        return read_phy(folder, layout.encoding)
+    if parts := _parquet_parts(folder):
+        from hawkesbench.reading.parquet import open_parquet
 
-
-def _numbered(table: pd.DataFrame) -> pd.DataFrame:
-    return table.set_axis(pd.RangeIndex(1, len(table) + 1))
-
-
-def _from_numpy(path: Path, time: str | None) -> pd.DataFrame:
-    arrays = load_arrays(path)
-    if "" not in arrays:
-        flat = {name: array.ravel() for name, array in arrays.items() if array.ndim and array.size == len(array)}
-        length = len(list(flat.values())[column(list(flat), "time", time)])
-        return _numbered(pd.DataFrame({name: array for name, array in flat.items() if len(array) == length}))
-    if not arrays[""].dtype.names and arrays[""].ndim != 2:
-        raise InputError(f"{path} has no nodes: give an array of columns, or a folder with one file for each node")
-    table = pd.DataFrame(arrays[""])
-    return _numbered(table if arrays[""].dtype.names else table.rename(columns=lambda place: str(place + 1)))
-
-
-def _from_phy(folder: Path, encoding: str) -> pd.DataFrame:
-    clusters = folder / "spike_clusters.npy"
-    paths = [folder / "spike_times.npy", clusters if clusters.exists() else folder / "spike_templates.npy"]
-    _require_small(paths)
-    times, nodes = (load_arrays(path)[""].ravel() for path in paths)
-    if len(times) != len(nodes):
-        raise InputError(f"{paths[0].name} has {len(times)} spikes, but {paths[1].name} has {len(nodes)}")
-    table = _numbered(pd.DataFrame({"time": times, "node": nodes}))
-    settings = read_text(folder / "params.py", encoding) if (folder / "params.py").exists() else ""
-    rate = re.search(r"(?m)^sample_rate\s*=\s*([1-9]\d*\.?\d*(e\+?\d+)?)", settings)
-    table.attrs.update({"unit": "seconds", "ticks": float(rate[1])} if rate else {"unit": "samples"})
-    return table
-
-
-def _from_trains(paths: list[Path], encoding: str) -> pd.DataFrame:
-    """One file of times for each node, named after it."""
-    names = [path.stem for path in paths]
-    if not paths or len(set(names)) < len(names):
-        raise InputError(f"expected one file of times ({', '.join(_TRAIN_FILES)}) for each node, with distinct names")
-    _require_small(paths)
-    parts = []
-    for path in paths:
-        if path.suffix.lower() == ".npy":
-            times = pd.Series(load_arrays(path)[""].ravel())
-        else:
-            times = pd.Series(read_text(path, encoding).split("\n"), dtype=str).str.strip(' \t"')
-            times = times[times != ""]
-            times = times.iloc[1:] if matches(times.iloc[:1], "time", None) else times
-        parts.append(pd.DataFrame({"time": times, "node": path.stem, "file": f" of {path.name}"}))
-    table = pd.concat([part for part in parts if len(part)] or parts)
-    table = table.set_axis((table.index + 1).astype(str) + table.pop("file").array)
-    table.attrs["nodes"] = names
-    return table
-
-
-def _from_arrays(source: Any) -> pd.DataFrame:
-    """tick's form: an array of times for each node, or a list of those for each sequence."""
-    try:
-        nested = any(len(item) and np.ndim(item[0]) == 1 for item in source if isinstance(item, list | tuple))
-        sequences = source if nested else [source]
-        parts = [
-            pd.DataFrame({"time": np.asarray(times).reshape(len(times)), "node": node, "sequence": number})
-            for number, trains in enumerate(sequences)
-            for node, times in enumerate(trains)
+        table = open_parquet(parts, folder)
+        others = [
+            file.name for file in folder.iterdir() if file.is_file() and file not in parts and file.name[0] not in "._"
         ]
-        table = pd.concat([part for part in parts if len(part)] or parts)
-    except (TypeError, ValueError):
-        raise InputError(
-            "expected a path, a DataFrame, Events, or a list with an array of times for each node"
-        ) from None
-    table = table.set_axis(table.index.astype(str) + (" of node " + table.node.astype(str)).array)
-    table.attrs["nodes"] = list(range(max(map(len, sequences))))
-    return table
+        if others:
+            table.notes.append(
+                f"Files passed over, since they are not Parquet parts: {listing(sorted(others), most=20)}."
+            )
+        return table
+    return read_folder(folder, layout, scratch)
 
 
-def _from_easytpp(path: Path, encoding: str) -> pd.DataFrame:
-    text = read_text(path, encoding).strip()
-    try:
-        lines = [line for line in text.splitlines() if line.strip()]
-        sequences = json.loads(text) if text.startswith("[") else [json.loads(line) for line in lines]
-        rows = [
-            (time, node, number)
-            for number, sequence in enumerate(sequences)
-            for time, node in zip(sequence["time_since_start"], sequence["type_event"], strict=True)
-        ]
-        nodes = range(min(max(int(sequence.get("dim_process", 0)) for sequence in sequences), 10**6))
-    except (ValueError, KeyError, TypeError) as error:
-        needs = "sequences with equally long time_since_start and type_event"
-        raise InputError(f"{path} is not EasyTPP JSON, which holds {needs} ({type(error).__name__}: {error})") from None
-    table = _numbered(pd.DataFrame(rows, columns=["time", "node", "sequence"]))
-    table.attrs["nodes"] = list(nodes)
-    return table
+def _open_several(paths: list[Path], layout: Layout, scratch: Path) -> Table:
+    if missing := [path for path in paths if not path.is_file()]:
+        raise InputError(f"there is no file {missing[0]}")
+    with _blamed_on(listing(path.name for path in paths), "one recording"):
+        if all(map(_is_parquet, paths)):
+            from hawkesbench.reading.parquet import open_parquet
+
+            return open_parquet(paths)
+        return read_files(paths, layout, scratch)
+
+
+def _parquet_parts(folder: Path) -> list[Path]:
+    """Those in the folder itself, and in subfolders that are partitions, such as ``day=3``."""
+    members = sorted(member for member in folder.iterdir() if member.name[0] not in "._")
+    inner = [part for member in members if member.is_dir() and "=" in member.name for part in _parquet_parts(member)]
+    return [member for member in members if member.is_file() and _is_parquet(member)] + inner
+
+
+def _is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"

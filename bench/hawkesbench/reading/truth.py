@@ -1,20 +1,26 @@
-"""Reading a known graph, to score a recovery against."""
+"""Reading what is known of the graph: all of it, to score a recovery against, or some pairs, to fit with."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from hawkesbench.errors import InputError
-from hawkesbench.reading.columns import column, label, matches
-from hawkesbench.reading.delimited import read_delimited
-from hawkesbench.reading.sources import load_arrays
-from hawkesbench.reading.times import Spelling, parse_numbers
+from hawkesbench.reading.arrays import load_arrays
+from hawkesbench.reading.cells import as_text, label, listing, refuse, row_name
+from hawkesbench.reading.columns import column, matches
+from hawkesbench.reading.layout import Layout, Spelling
+from hawkesbench.reading.numbers import parse_numbers
+from hawkesbench.reading.sources import opened
 
 Rows = Literal["source", "target"]
 Pairs = list[tuple[str, str]]
+Places = tuple[tuple[int, int], ...]
+_VERDICTS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
 
 
 def read_truth(
@@ -47,23 +53,65 @@ def read_truth(
     return matrix(edges), matrix(unknown + [(name, name) for name in place])
 
 
+def read_known(source: Any, labels: Sequence[str], encoding: str, acyclic: bool) -> tuple[Places, Places]:
+    """The ``(target, source)`` pairs that a table of source, target and edge calls edges, and those it rules out."""
+    try:
+        table = _edge_table(source, encoding)
+        cells = as_text(table.iloc[:, column(list(table.columns), "edge", "edge")])
+        verdicts = cells.str.lower().map(_VERDICTS)
+        if verdicts.isna().any():
+            refuse(cells, verdicts.isna(), "is neither 1 nor 0")
+        pairs = _pairs(table, labels)
+        if strangers := sorted({name for pair in pairs for name in pair} - set(labels)):
+            raise InputError(f"the recording has no node {listing(map(repr, strangers))}")
+        edges, others = (
+            {pair for pair, verdict in zip(pairs, verdicts, strict=True) if verdict == wanted} for wanted in (1, 0)
+        )
+        if both := edges & others:
+            raise InputError("{!r} to {!r} is given both as an edge and as none".format(*min(both)))
+    except InputError as error:
+        raise InputError(f"--known: {error}") from None
+    place = {name: number for number, name in enumerate(labels)}
+    known, forbidden = (
+        tuple(sorted((place[target], place[source]) for source, target in own)) for own in (edges, others)
+    )
+    if acyclic and known:
+        graph = sparse.csr_array((np.ones(len(known)), tuple(np.array(known, np.int32).T)), (len(labels), len(labels)))
+        if connected_components(graph, connection="strong")[0] < len(labels):
+            raise InputError("the edges of --known form a cycle, which --acyclic rules out")
+    return known, forbidden
+
+
+def _edge_table(source: Any, encoding: str) -> pd.DataFrame:
+    with opened(source, Layout(encoding=encoding), {"source": "source", "target": "target"}) as table:
+        return table.whole()
+
+
 def _from_table(path: Path, labels: Sequence[str], encoding: str) -> Pairs:
-    table = read_delimited(path, encoding, {"source": "source", "target": "target"})
+    table = _edge_table(path, encoding)
+    for name in ("weight", "edge"):
+        for place in matches(table.columns, name, name)[:1]:
+            cells = as_text(table.iloc[:, place])
+            table = table[parse_numbers(cells.mask(cells == "", "1"), Spelling()) != 0]
+    return _pairs(table, labels)
+
+
+def _pairs(table: pd.DataFrame, labels: Sequence[str]) -> Pairs:
     names, known = list(table.columns), set(labels)
-    for place in matches(names, "weight", "weight")[:1]:
-        table = table[parse_numbers(table.iloc[:, place], Spelling()) != 0]
-    sides = [table.iloc[:, column(names, side, side)].map(label) for side in ("source", "target")]
+    sides = [
+        table.iloc[:, column(names, side, side)].astype(object).fillna("").map(label) for side in ("source", "target")
+    ]
     # Our own edges.csv guards labels such as =A1 with an apostrophe.
     sources, targets = ([name if name in known else name.removeprefix("'") for name in side] for side in sides)
     if "" in sources + targets:
         raise InputError(
-            f"row {table.index[(sources + targets).index('') % len(table)]} of {path} lacks a source or a target"
+            f"{row_name(table.index, (sources + targets).index('') % len(table))} lacks a source or a target"
         )
     return list(zip(sources, targets, strict=True))
 
 
 def _from_matrix(path: Path, matrix: np.ndarray, labels: Sequence[str], rows: Rows | None) -> Pairs:
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(f"{path} must hold one square matrix")
     if rows is None:
         raise InputError(f"{path} is a matrix, which can be read either way: give --truth-rows source or target")

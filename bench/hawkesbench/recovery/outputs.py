@@ -9,7 +9,7 @@ from hawkesbench.errors import InputError
 COLUMNS = ["source", "target", "weight", "probability", "latency", "weight_error", "branching_ratio"]
 # A comment, since a program that edits the file and saves it again drops it: the file is then the user's.
 MARK = "<!-- Written by hawkesbench recover -->"
-_HEAD_BYTES = 4096
+_HEAD_BYTES = 1 << 14
 
 
 def output_paths(out: Path) -> list[Path]:

@@ -1,129 +1,116 @@
-"""The files of ``hawkesbench recover``: the edge list, GraphML and a page."""
+"""The page on which a user can judge each edge."""
 
-import io
-import re
-import warnings
+import logging
 from pathlib import Path
+from typing import Any
 
-import matplotlib
-import networkx as nx
 import numpy as np
-from matplotlib.figure import Figure
+from scipy import sparse
 
-from hawkesbench.recovery.fitting import Recovery
-from hawkesbench.recovery.outputs import MARK, output_paths, require_free
-from hawkesbench.reporting.files import png, write_csv, write_whole
+from hawkesbench.recovery.activity import activity
+from hawkesbench.recovery.evidence import Evidence, weigh
+from hawkesbench.recovery.findings import Findings, Pairs, time_scales, values_at
+from hawkesbench.recovery.outputs import MARK
+from hawkesbench.recovery.placing import place_nodes
+from hawkesbench.recovery.progress import Stage
 from hawkesbench.reporting.pages import write_page
-from hawkesbench.reporting.panels import STYLE
-from hawkesbench.theory.adequacy import rescaled_gaps
 
-_EDGES_DRAWN = 150
-_NODES_DRAWN = 70
-_LABELLED_UP_TO = 70
-_EDGES_LISTED = 2000
+_EDGES_LISTED = 3000
+_EDGES_WEIGHED = 1500
+_MISSES = 25
+# The model is evaluated around this many events in all, which are shared among the pairs.
+_SAMPLE_IN_ALL = 120_000
 
 
-def write_recovery(recovery: Recovery, out: Path) -> None:
-    """Write the files that `output_paths` names."""
-    require_free(out)
-    table, graphml, page = output_paths(out)
-    write_csv(table, recovery.edges)
-    graph = nx.DiGraph()
-    graph.add_nodes_from(
-        (label, {"events": int(n)}) for label, n in zip(recovery.events.labels, recovery.events.counts, strict=True)
-    )
-    for edge in recovery.edges.dropna(axis=1, how="all").to_dict("records") if len(recovery.edges) else []:
-        graph.add_edge(edge.pop("source"), edge.pop("target"), **edge)
-    buffer = io.BytesIO()
-    # XML cannot hold control characters at all.
-    nx.write_graphml(
-        nx.relabel_nodes(graph, lambda label: re.sub(r"[\x00-\x1f]", lambda m: repr(m[0])[1:-1], label)), buffer
-    )
-    write_whole(graphml, buffer.getvalue().replace(b"\n", f"\n{MARK}\n".encode(), 1))
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        pictures = {
-            "graph": png(_graph(graph)),
-            "matrix": png(_matrix(recovery)),
-            "fit": png(_goodness_of_fit(recovery)),
-        }
+def write_recovery_page(findings: Findings, sentences: dict[str, list[str]], path: Path) -> None:
+    """``sentences`` are those of the summary, by section."""
+    logging.getLogger("hawkesbench").info("Drawing the page", extra=Stage.PAGE)
+    targets, sources = findings.ranked
+    edges = _describe(findings, (targets[:_EDGES_LISTED], sources[:_EDGES_LISTED]))
+    misses = _misses(findings)
+    weighed = [*edges[:_EDGES_WEIGHED], *misses]
+    sample = int(np.clip(_SAMPLE_IN_ALL / max(len(weighed), 1), 400, 4000))
+    for pair in weighed:
+        pair["evidence"] = _drawn(findings, weigh(findings, pair["target"], pair["source"], sample))
+    lag_name, lag_scale = findings.recording.clock.unit_for(1 / findings.beta)
+    data = {
+        "lagUnit": {"name": lag_name if findings.recording.clock.unit else "", "scale": lag_scale},
+        "names": findings.names,
+        "counts": findings.events.counts,
+        "places": place_nodes(findings.estimate.edges, findings.events.labels).round(4),
+        "edges": edges,
+        "misses": misses,
+        "activity": activity(findings),
+        "fit": _goodness_of_fit(findings),
+    }
+    own_model = findings.estimate.model is not None
+    totals = {"total": len(targets), "listed": len(edges), "weighed": _EDGES_WEIGHED}
     write_page(
-        page,
-        "recovery.html",
-        summary=recovery.summary,
-        edges=recovery.edges[:_EDGES_LISTED],
-        total=len(recovery.edges),
-        **pictures,
+        path, "recovery.html", data, mark=MARK, method=findings.method, own_model=own_model, **totals, **sentences
     )
-    write_whole(page, page.read_bytes().replace(b"\n", f"\n{MARK}\n".encode(), 1))
 
 
-def _short(label: str) -> str:
-    return label if len(label) <= 18 else f"{label[:8]}…{label[-9:]}"
+def _describe(findings: Findings, pairs: Pairs, why: str = "") -> list[dict[str, Any]]:
+    estimate = findings.estimate
+    columns = {
+        "target": pairs[0],
+        "source": pairs[1],
+        "ratio": values_at(findings.weights, pairs) / findings.beta,
+        "error": values_at(estimate.errors, pairs) / findings.beta,
+        "probability": values_at(estimate.probabilities, pairs),
+        "score": values_at(estimate.scores, pairs),
+        "latency": values_at(estimate.latencies, pairs, 0.0),
+        "duration": time_scales(estimate, findings.beta, pairs)[1],
+    }
+    rows = [
+        dict(zip(columns, row, strict=True)) for row in zip(*(own.tolist() for own in columns.values()), strict=True)
+    ]
+    spoken = findings.recording.clock.duration
+    return [{**row, "why": why, "lasts": spoken(row["duration"])} for row in rows]
 
 
-def _graph(graph: nx.DiGraph) -> Figure:
-    """The strongest edges, up to as many as can be read."""
-    shown = nx.DiGraph()
-    between = [edge for edge in graph.edges(data="branching_ratio") if edge[0] != edge[1]]
-    for source, target, ratio in sorted(between, key=lambda edge: -edge[2]):
-        if shown.number_of_edges() < _EDGES_DRAWN and len({source, target, *shown}) <= _NODES_DRAWN:
-            shown.add_edge(source, target, width=0.6 + 3 * min(max(ratio, 0), 1))
-    shown.add_nodes_from(
-        graph if len(graph) <= _NODES_DRAWN else list(nx.nodes_with_selfloops(graph))[: _NODES_DRAWN - len(shown)]
-    )
-    figure = Figure(figsize=(11, 8 if len(shown) > 12 else 5), layout="constrained")
-    drawn = f"the strongest {shown.number_of_edges()} of {len(between)} edges between nodes"
-    axes = figure.add_subplot(title=f"Arrows run from source to target: {drawn}")
-    if len(shown):
-        # Nodes with no path between them are kept a fixed distance apart, or the layout would fling them away.
-        hops = dict(nx.all_pairs_shortest_path_length(shown.to_undirected(), cutoff=4))
-        distances = {a: {b: hops[a].get(b, 5) ** 0.6 for b in shown} for a in shown}
-        places = nx.kamada_kawai_layout(shown, dist=distances) if len(shown) > 2 else nx.circular_layout(shown)
-        fills = ["#ffd9a0" if graph.has_edge(node, node) else "#d5e5f7" for node in shown]
-        nx.draw_networkx_nodes(shown, places, ax=axes, node_color=fills, node_size=420)
-        widths = [width for *_, width in shown.edges(data="width")]
-        nx.draw_networkx_edges(
-            shown, places, ax=axes, width=widths, node_size=420, edge_color="#6b7688", connectionstyle="arc3,rad=0.08"
-        )
-        nx.draw_networkx_labels(shown, places, {node: _short(node) for node in shown}, ax=axes, font_size=8)
-    axes.set_axis_off()
-    return figure
+def _misses(findings: Findings) -> list[dict[str, Any]]:
+    """The pairs that came nearest to being edges, and those that were set aside for a reason."""
+    estimate = findings.estimate
+    copies = np.array([own.nodes for own in findings.duplicates], int).reshape(-1, 2)
+    duplicates = sparse.csr_array((np.ones(len(copies), bool), tuple(copies.T)), estimate.edges.shape)
+    kinds = {"likely duplicate": duplicates, "cannot be told from shared input": estimate.ambiguous}
+    kinds["too little evidence"] = estimate.scores.sign() != 0
+    misses, taken = [], estimate.edges
+    for why, matrix in kinds.items():
+        if matrix is not None:
+            targets, sources = findings.by_score(matrix.astype(bool) > taken)
+            misses += _describe(findings, (targets[:_MISSES], sources[:_MISSES]), why)
+            taken = taken + matrix.astype(bool) + (duplicates.T if matrix is duplicates else taken)
+    return misses
 
 
-def _matrix(recovery: Recovery) -> Figure:
-    d, ratios = recovery.events.d, (recovery.weights / recovery.beta).tocoo()
-    figure = Figure(figsize=(9, 7.8) if d > 12 else (6, 4.8), layout="constrained")
-    axes = figure.add_subplot(
-        xlabel="source", ylabel="target", xlim=(-0.5, d - 0.5), ylim=(d - 0.5, -0.5), aspect="equal"
-    )
-    side = max((400 if d > 12 else 230) / d, 3)
-    top = max(ratios.data.max(initial=0), 1e-9) if ratios.nnz else 1
-    marks = axes.scatter(
-        ratios.col, ratios.row, c=ratios.data, s=side**2, marker="s", cmap="viridis_r", vmin=0, vmax=top, linewidths=0
-    )
-    figure.colorbar(marks, label="branching ratio", shrink=0.7)
-    ticks = range(0, d, -(-d // _LABELLED_UP_TO))
-    labels = [_short(recovery.events.labels[tick]) for tick in ticks]
-    axes.set_xticks(ticks, labels, rotation=90, fontsize=7)
-    axes.set_yticks(ticks, labels, fontsize=7)
-    return figure
+def _drawn(findings: Findings, evidence: Evidence) -> dict[str, Any]:
+    """Lags and rates in a unit that suits them."""
+    name, scale = findings.recording.clock.unit_for(evidence.lags[-1])
+    series = {
+        "lags": evidence.lags * scale,
+        "counts": evidence.counts,
+        "exposure": evidence.exposure * scale,
+        "without": evidence.without / scale,
+        "fitted": evidence.fitted / scale,
+        "kernel": evidence.kernel / scale,
+        "z": evidence.z,
+    }
+    return {"unit": name, "halves": evidence.halves, **{key: _short(values) for key, values in series.items()}}
 
 
-def _goodness_of_fit(recovery: Recovery) -> Figure:
-    gaps = rescaled_gaps(recovery.states, *recovery.paper_fit)
-    figure = Figure(figsize=(6, 5), layout="constrained")
-    axes = figure.add_subplot(xlabel="expected quantile", ylabel="observed quantile of 1 - exp(-rescaled gap)")
+def _short(values: np.ndarray) -> list[Any]:
+    """Five digits, which halves the size of the page."""
+    return [_short(row) for row in values] if values.ndim > 1 else [float(f"{value:.5g}") for value in values.tolist()]
+
+
+def _goodness_of_fit(findings: Findings) -> dict[str, Any]:
     levels = np.linspace(0.005, 0.995, 100)
-    for own in sorted(gaps.values(), key=len)[-40:]:
-        axes.plot(levels, np.quantile(-np.expm1(-own), levels), color="#9db7d8", linewidth=0.6)
-    if gaps:
-        pooled = -np.expm1(-np.concatenate(list(gaps.values())))
-        band = 1.36 / np.sqrt(len(pooled))
-        axes.plot([], [], color="#9db7d8", label="single nodes (the 40 busiest)")
-        axes.plot(levels, np.quantile(pooled, levels), color="#14457b", label="all nodes")
-        axes.fill_between(levels, levels - band, levels + band, color="grey", alpha=0.3, label="95% band for all nodes")
-        axes.legend()
-    axes.plot([0, 1], [0, 1], "k--", linewidth=0.7)
-    axes.set(xlim=(0, 1), ylim=(0, 1))
-    return figure
+    curves = [
+        {"node": node, "events": len(own), "quantiles": np.quantile(own, levels).round(4)}
+        for node, own in findings.rescaled.items()
+    ]
+    pooled = np.concatenate([np.empty(0), *findings.rescaled.values()])
+    together = np.quantile(pooled, levels).round(4) if len(pooled) else []
+    return {"levels": levels.round(4), "nodes": curves, "pooled": together, "events": len(pooled)}
