@@ -22,6 +22,7 @@ from hawkesbench.plugins.registry import Kind, build, defaults_of, find, install
 from hawkesbench.reporting.wandb_settings import WandbSettings
 from hawkesbench.running.cell import Choice
 from hawkesbench.running.job import Job
+from hawkesbench.running.measuring import metric_choices
 from hawkesbench.running.protocol import INTERNAL, Positive, Protocol
 
 KINDS: tuple[Kind, ...] = ("method", "scenario")
@@ -35,6 +36,7 @@ class RunConfig(Protocol):
     T_over_log_d: Any = "auto"
     hints: Track = "informed"
     cut: Cut = "own"
+    metrics: list[str] | str = field(default_factory=list)
     rerun: bool = False
     wandb: WandbSettings = field(default_factory=WandbSettings)
 
@@ -60,7 +62,9 @@ def job_of(config: DictConfig) -> tuple[Job, WandbSettings]:
     if settings.rerun:
         # A time, so that a job that is requeued does not begin yet again.
         protocol = dataclasses.replace(protocol, reuse_from=time.time())
-    return Job.checked(method, scenario, settings.hints, settings.d, lengths, protocol, settings.cut), settings.wandb
+    metrics = metric_choices([settings.metrics] if isinstance(settings.metrics, str) else settings.metrics)
+    job = Job.checked(method, scenario, settings.hints, settings.d, lengths, protocol, settings.cut, metrics)
+    return job, settings.wandb
 
 
 def _choice(kind: Kind, node: Any) -> Choice:

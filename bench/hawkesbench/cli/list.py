@@ -11,12 +11,13 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     from hawkesbench.cli.config import KINDS
     from hawkesbench.errors import InputError
     from hawkesbench.plugins.presets import config_folders, own_folder
-    from hawkesbench.plugins.registry import defaults_of, find, installed
+    from hawkesbench.plugins.registry import Kind, defaults_of, find, installed
 
     folders = [own_folder(), *config_folders()]
-    for group in (*KINDS, "experiment", "launcher"):
-        print(f"{group}=")
-        for kind, name in ((one, name) for one in KINDS if one == group for name in installed(one)):
+    kinds: tuple[Kind, ...] = (*KINDS, "metric")
+    for group in (*kinds, "experiment", "launcher"):
+        print("metrics=" if group == "metric" else f"{group}=")
+        for kind, name in ((one, name) for one in kinds if one == group for name in installed(one)):
             try:
                 plugin = find(kind, name)
             except InputError as error:

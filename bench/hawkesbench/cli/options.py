@@ -1,6 +1,8 @@
-"""Arguments that several commands share."""
+"""Arguments and messages that several commands share."""
 
 import argparse
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 from hawkesbench.errors import InputError
@@ -24,3 +26,13 @@ def count(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be at least 1, not {text}")
     return int(text)
+
+
+def report_failures(records: Iterable[dict[str, Any]]) -> int:
+    """Print each kind of failure with the command that replays it, and return the exit status."""
+    from hawkesbench.running.replay import describe_failures, failure_groups
+
+    lines = list(describe_failures(failure_groups(records)))
+    for line in lines:
+        print(line, file=sys.stderr)
+    return int(bool(lines))

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import traceback
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import NonNegativeInt
@@ -65,8 +65,8 @@ def _attempt(overrides: list[str], ceiling: bool) -> "Attempt":
 
     if ceiling and not has_ceiling(job.cell.scenario.load()):
         raise InputError(f"{job.cell.scenario.name} has no ceiling")
-    cell = replace(job.cell, method=None) if ceiling else job.cell
-    return Attempt(cell, Trial(place.phase, job.protocol.seed, job.lengths[0], place.trial))
+    cell = job.cell.ceiling() if ceiling else job.cell
+    return Attempt(cell, Trial(place.phase, job.protocol.seed, job.lengths[0], place.trial), strict=True)
 
 
 def _show_failure(error: BaseException, debug: bool) -> int:

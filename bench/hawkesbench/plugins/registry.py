@@ -1,4 +1,4 @@
-"""Finding methods and scenarios: by entry point, or in a file."""
+"""Finding methods, scenarios and metrics: by entry point, or in a file."""
 
 import dataclasses
 import difflib
@@ -16,11 +16,12 @@ from pydantic_core import to_jsonable_python
 
 from hawkesbench.errors import InputError, explain
 from hawkesbench.plugins.method import Method
+from hawkesbench.plugins.metric import Metric
 from hawkesbench.plugins.scenario import Scenario
 
-Kind = Literal["method", "scenario"]
+Kind = Literal["method", "scenario", "metric"]
 Options = TypeVar("Options")
-_BASES = {"method": Method, "scenario": Scenario}
+_BASES = {"method": Method, "scenario": Scenario, "metric": Metric}
 DEFAULT_METHOD = "bayes"
 RESERVED_OPTIONS = {"plugin", "label"}
 

@@ -1,6 +1,6 @@
 """A cell of the benchmark: all that one recovery curve shares, and the key under which it is stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from hawkesbench.plugins.presets import resolve
 from hawkesbench.plugins.registry import Kind, build, defaults_of, find, options_of
 from hawkesbench.running.draws import digest
 from hawkesbench.running.versions import CEILING_VERSION, SCORING
+from hawkesbench.theory.ceiling import ceiling_kind
 
 # Plugins reach these through ``hb.NAME``, which no import statement shows.
 _PUBLIC_PACKAGES = ("hawkesbench.model", "hawkesbench.kernels")
@@ -41,6 +42,10 @@ class Choice:
     def load(self) -> Any:
         return build(find(self.kind, self.plugin), self.options, f"{self.kind} {self.name}")
 
+    def key(self, code: Fingerprint) -> str:
+        """A hash of the code and the options."""
+        return digest([code.whole, options_of(self.load())]).hex()[:10]
+
     def describe(self, code: Fingerprint) -> Record:
         """The name, every option, those that are not at their default, the declared version and the code.
 
@@ -67,10 +72,11 @@ class Cell:
     hints: Track
     d: int
     cut: Cut = "own"
+    metrics: tuple[Choice, ...] = ()
 
     @cached_property
     def code(self) -> dict[str, Fingerprint]:
-        """Everything that can alter a result, in parts."""
+        """Everything that can alter a result, in parts, apart from the metric plugins."""
         judge = "hawkesbench.running.fitting" if self.method else "hawkesbench.theory.ceiling"
         parts = {
             "harness": harness_fingerprint([judge, "hawkesbench.running.draws"], _PUBLIC_PACKAGES),
@@ -81,19 +87,43 @@ class Cell:
         return parts
 
     @cached_property
+    def metric_code(self) -> dict[str, Fingerprint]:
+        return {choice.name: fingerprint(choice.load()) for choice in self.metrics}
+
+    @cached_property
+    def metric_codes(self) -> dict[str, str]:
+        """Each metric plugin is keyed apart from the curve, so that one can be added or edited later."""
+        return {choice.name: choice.key(self.metric_code[choice.name]) for choice in self.metrics}
+
+    @cached_property
     def identity(self) -> Record:
         """The fields that every record of this cell carries."""
-        return keyed(
-            {
-                **(self.method.describe(self.code["method"]) if self.method else _GENIE),
-                **self.scenario.describe(self.code["scenario"]),
-                "hints": self.hints if self.method else "genie",
-                "d": self.d,
-                "cut": self.cut if self.method else "own",
-                "scoring_version": SCORING if self.method else 0,
-                "code": digest([part.whole for part in self.code.values()]).hex()[:10],
-            }
-        )
+        code = digest([part.whole for part in self.code.values()]).hex()[:10]
+        if self.method:
+            return keyed({**self.method.describe(self.code["method"]), **self.setting, "code": code})
+        return keyed({**self.setting, **self._describe_ceiling(), "code": code})
+
+    @property
+    def setting(self) -> Record:
+        """The part of the identity that is the same for every method."""
+        scenario = self.scenario.describe(self.code["scenario"])
+        return {**scenario, "hints": self.hints, "d": self.d, "cut": self.cut, "scoring_version": SCORING}
+
+    def ceiling(self) -> "Cell":
+        return replace(self, method=None, metrics=())
+
+    def _describe_ceiling(self) -> Record:
+        return {
+            "method": CEILING,
+            "method_options": {},
+            "method_changes": "",
+            "method_version": CEILING_VERSION,
+            "method_code": revision(CEILING_VERSION),
+            "hints": "genie",
+            "cut": "own",
+            "scoring_version": 0,
+            "bound": ceiling_kind(self.scenario.load()),
+        }
 
     def __str__(self) -> str:
         names = ("method", "method_changes", "scenario", "scenario_changes", "hints")
@@ -111,12 +141,3 @@ def keyed(fields: Record) -> Record:
 def revision(version: int) -> str:
     """What stands for code that goes by its declared version."""
     return f"r{version}"
-
-
-_GENIE = {
-    "method": CEILING,
-    "method_options": {},
-    "method_changes": "",
-    "method_version": CEILING_VERSION,
-    "method_code": revision(CEILING_VERSION),
-}

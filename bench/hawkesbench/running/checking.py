@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hawkesbench.errors import Skip, explain
+from hawkesbench.errors import Skip, explain, traceback_text
 from hawkesbench.machine import machine_cores
+from hawkesbench.plugins.calling import Invalid
 from hawkesbench.plugins.checks import CHECKS, Breach
 from hawkesbench.running.cell import Choice
 from hawkesbench.running.worker import Worker, WorkerLost
@@ -19,11 +20,12 @@ class Verdict:
     check: str
     outcome: str
     reason: str = ""
+    traceback: str = ""
 
 
 def check_method(name: str | Path, options: dict[str, Any], time_limit: float = 600) -> Iterator[Verdict]:
     """Run each check in a worker, so that a crash or a hang fails that check alone."""
-    choice, worker = Choice("method", str(name), options), Worker(machine_cores())
+    choice, worker = Choice.named("method", name, options), Worker(machine_cores())
     choice.load()
     try:
         for check in CHECKS:
@@ -41,7 +43,8 @@ def assert_contract(name: str | Path, /, **options: Any) -> None:
     verdicts = list(check_method(name, options))
     if not passes(verdicts):
         problems = [f"{one.check} {one.outcome}: {one.reason}" for one in verdicts if one.outcome != "passed"]
-        raise AssertionError("\n".join([f"{name} breaks the contract", *problems]))
+        tracebacks = [verdict.traceback for verdict in verdicts if verdict.traceback]
+        raise AssertionError("\n".join([f"{name} breaks the contract", *problems, *tracebacks[:1]]))
 
 
 def passes(verdicts: list[Verdict]) -> bool:
@@ -57,5 +60,7 @@ def _run_check(choice: Choice, check: str) -> Iterator[Verdict]:
         yield Verdict(check, "passed")
     except Skip as skip:
         yield Verdict(check, "skipped", str(skip))
+    except (Breach, Invalid) as breach:
+        yield Verdict(check, "failed", str(breach))
     except (Exception, SystemExit) as error:
-        yield Verdict(check, "failed", str(error) if isinstance(error, Breach) else explain(error))
+        yield Verdict(check, "failed", explain(error), traceback_text(error))

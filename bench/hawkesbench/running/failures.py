@@ -36,4 +36,4 @@ def charged(outcome: Record, stage: Stage, is_ceiling: bool) -> Record:
 
 def went_wrong(record: Record) -> bool:
     """Whether the user has something to mend, whoever is at fault."""
-    return record["status"] in FAILURES or "fault" in record
+    return record["status"] in FAILURES or "fault" in record or bool(record.get("metric_errors"))

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -13,15 +13,14 @@ from hawkesbench.errors import InputError
 from hawkesbench.model.hints import Track
 from hawkesbench.model.simulation import require_room
 from hawkesbench.plugins.estimate import Cut
-from hawkesbench.plugins.scenario import Scenario
 from hawkesbench.running import transition
 from hawkesbench.running.cell import Cell, Choice
 from hawkesbench.running.draws import Trial
 from hawkesbench.running.protocol import MAX_TRIALS, Protocol
+from hawkesbench.running.recipes import checked_size
 from hawkesbench.running.runner import Runner
 from hawkesbench.theory.ceiling import has_ceiling
 
-MAX_NODES = 1_000_000
 Lengths = list[float] | Literal["auto"]
 # By default one long trial for so many at each point. It is 16 times as long, so they add about 40% to the events.
 _TRIALS_PER_LONG_TRIAL = 5
@@ -43,9 +42,11 @@ class Job:
         lengths: Lengths,
         protocol: Protocol,
         cut: Cut = "own",
+        metrics: tuple[Choice, ...] = (),
     ) -> "Job":
         """A job that is known to make sense, or an error that says why not. No trial is run."""
-        method.load()
+        for plugin in (method, *metrics):
+            plugin.load()
         source = scenario.load()
         d = checked_size(source, d)
         if lengths == "auto" and source.lengths():
@@ -54,16 +55,17 @@ class Job:
             raise InputError(f"a curve may have {MAX_TRIALS:,} trials over all its points, not {total:,}")
         longest = min(source.first_guess(), protocol.max_T_over_log_d or np.inf) if lengths == "auto" else max(lengths)
         require_room(source.event_rate(d) * longest * math.log(d))
-        return cls(Cell(method, scenario, hints, d, cut), lengths, protocol)
+        return cls(Cell(method, scenario, hints, d, cut, metrics), lengths, protocol)
 
     @cached_property
     def ceiling(self) -> Cell | None:
         wanted = self.cell.d <= self.protocol.ceiling_up_to and has_ceiling(self.cell.scenario.load())
-        return replace(self.cell, method=None) if wanted else None
+        return self.cell.ceiling() if wanted else None
 
     def pin(self) -> list[str]:
-        """Fix the keys of the job's curves to the code as it is now, and return them."""
-        return [cell.identity["curve"] for cell in (self.cell, self.ceiling) if cell]
+        """Fix the keys of the job's curves and metrics to the code as it is now, and return them."""
+        curves = [cell.identity["curve"] for cell in (self.cell, self.ceiling) if cell]
+        return [*curves, *self.cell.metric_codes.values()]
 
     def run(self) -> list[Record]:
         """Run what the store lacks. Returns every record that the job rests on, old or new, pilots too."""
@@ -120,13 +122,6 @@ class Job:
 
     def _own(self, trials: int) -> range:
         return range(self.protocol.shard, trials, self.protocol.shards)
-
-
-def checked_size(scenario: Scenario, d: int) -> int:
-    """The scenario's number of nodes when ``d`` are asked for."""
-    if not 2 <= d <= MAX_NODES:
-        raise InputError(f"d must be from 2 (so that log d is above 0) to {MAX_NODES:,}, not {d}")
-    return scenario.size(d)
 
 
 def locate(runner: Runner) -> tuple[int | None, int]:

@@ -47,14 +47,19 @@ class CodeWatch:
             if not edited:
                 return stamps
             fresh = replace(self._cell)
-            if fresh.identity["curve"] != self._cell.identity["curve"]:
+            if _keys(fresh) != _keys(self._cell):
                 raise InputError(f"{edited[0].name} was edited during the sweep; run it again to measure the new code")
             self._contents = _contents(fresh)
             return stamps if stamps.keys() == self._contents.keys() else self.stamps()
 
 
 def _contents(cell: Cell) -> dict[Path, str]:
-    return {path: content for part in cell.code.values() for path, content in part.contents.items()}
+    parts = [*cell.code.values(), *cell.metric_code.values()]
+    return {path: content for part in parts for path, content in part.contents.items()}
+
+
+def _keys(cell: Cell) -> tuple[str, dict[str, str]]:
+    return cell.identity["curve"], cell.metric_codes
 
 
 _pools: dict[tuple[str, int, str], list[PooledWorker]] = {}

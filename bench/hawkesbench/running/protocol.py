@@ -34,6 +34,7 @@ class Protocol:
     time_limit: Positive = 1800.0
     memory_limit_gb: Positive | None = None
     retry_failed: bool = False
+    keep_estimates: bool = False
     cores: PositiveInt | None = None
     workers: PositiveInt | None = None
     shards: PositiveInt = 1

@@ -15,7 +15,7 @@ from hawkesbench.running.versions import CEILING_VERSION, SCORING
 
 FOLDER = Path(__file__).parents[1] / "published"
 _PLUGIN_FIELDS = [kind + end for kind in ("method", "scenario") for end in ("", "_options", "_changes", "_version")]
-_KEY_FIELDS = [*_PLUGIN_FIELDS, "hints", "d", "cut", "scoring_version"]
+_KEY_FIELDS = [*_PLUGIN_FIELDS, "hints", "d", "cut", "bound", "scoring_version"]
 # Of use only to whoever ran the trial.
 _PRIVATE_FIELDS = ("code", "traceback", "replay", "training", "diagnostics")
 
@@ -35,6 +35,7 @@ def pack(records: Iterable[Record], folder: Path = FOLDER) -> None:
 
 def outdated(record: Record) -> str:
     """How a record's declared versions differ from those installed; empty if they do not."""
+    versions: dict[str, tuple[int, int | None]]
     if record["method"] == CEILING:
         versions = {"the ceiling": (record["method_version"], CEILING_VERSION)}
     else:

@@ -18,6 +18,8 @@ def replay_command(cell: Cell, trial: Trial) -> str:
     """To be run in the folder in which the sweep was."""
     words = [*_choose(cell.method), f"hints={cell.hints}", f"cut={cell.cut}"] if cell.method else ["--ceiling"]
     words += [*_choose(cell.scenario), f"d={cell.d}", f"T_over_log_d={trial.T_over_log_d!r}"]
+    if cell.metrics:
+        words.append(f"metrics={_spell([_nearby(metric.plugin) for metric in cell.metrics])}")
     words += [f"trial={trial.trial}", f"seed={trial.seed}", f"phase={trial.phase}"]
     return shlex.join(["hawkesbench", "trial", *words])
 
@@ -26,6 +28,9 @@ def failure_groups(records: Iterable[Record]) -> list[Record]:
     """One example for each place at which trials went wrong, with the ``count`` of those trials."""
     groups = defaultdict(list)
     for record in filter(went_wrong, records):
+        if record["status"] == "ok":
+            reason = "; ".join(f"the metric {name} failed: {text}" for name, text in record["metric_errors"].items())
+            record = {**record, "fault": "metrics", "reason": reason, "origin": " ".join(record["metric_errors"])}
         groups[_place(record)].append(record)
     examples = []
     for group in groups.values():
@@ -43,7 +48,8 @@ def describe_failures(examples: Iterable[Record]) -> Iterator[str]:
         trials = "1 trial" if example["count"] == 1 else f"{example['count']} trials"
         charge = "not counted" if "fault" in example else example["status"]
         yield f"{trials} of {example['method']} ({charge}): {example['reason']}"
-        yield f"  {example['replay']}"
+        if "replay" in example:
+            yield f"  {example['replay']}"
 
 
 def _place(record: Record) -> tuple[str, ...]:
@@ -51,14 +57,18 @@ def _place(record: Record) -> tuple[str, ...]:
 
 
 def _choose(choice: Choice) -> Iterator[str]:
-    plugin, here = Path(choice.plugin), Path.cwd()
-    yield f"{choice.kind}={plugin.relative_to(here) if plugin.is_relative_to(here) else choice.plugin}"
+    yield f"{choice.kind}={_nearby(choice.plugin)}"
     if choice.label:
         yield f"{choice.kind}.label={_spell(choice.label)}"
     defaults = defaults_of(find(choice.kind, choice.plugin))
     for name, value in choice.options.items():
         if value != defaults.get(name):
             yield f"{'++' if isinstance(value, dict) else ''}{choice.kind}.{name}={_spell(value)}"
+
+
+def _nearby(plugin: str) -> str:
+    path = Path(plugin)
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else plugin
 
 
 def _spell(value: Any) -> str:

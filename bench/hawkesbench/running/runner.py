@@ -12,8 +12,12 @@ from tqdm import tqdm
 from hawkesbench.analysis.records import FAILURES, Record
 from hawkesbench.running.cell import Cell
 from hawkesbench.running.draws import Trial
+from hawkesbench.running.estimates import KEPT_PHASES, KeptEstimates
 from hawkesbench.running.failures import went_wrong
+from hawkesbench.running.measuring import lacks_metrics, remeasured
+from hawkesbench.running.pool import CodeWatch
 from hawkesbench.running.protocol import Protocol
+from hawkesbench.running.recipes import recipe
 from hawkesbench.running.replay import replay_command
 from hawkesbench.running.room import Room
 from hawkesbench.running.store import Writer, read_records, trial_key
@@ -31,15 +35,17 @@ class Runner:
         folder, curve = Path(protocol.out), cell.identity["curve"]
         self._stored = {trial_key(record): record for record in read_records([folder], curve)}
         self._writer, self._lock = Writer(folder, curve), threading.Lock()
+        self._kept = KeptEstimates(folder, curve)
         self._room = Room(cell, protocol)
-        self._supervisor = Supervisor(cell, protocol, self._room, self._record)
+        self._watch = CodeWatch(cell)
+        self._supervisor = Supervisor(cell, protocol, self._room, self._watch, self._record)
         self._progress: tqdm | None = None
 
     def run(self, trials: list[Trial], refusal: str | None = None) -> list[Record]:
         """The record of each trial. With a ``refusal``, those that are not stored are skipped for that reason."""
         runnable = []
         for trial in trials:
-            if trial in self.used or self._reusable(trial):
+            if trial in self.used or (self._reusable(trial) and self._complete(trial)):
                 continue
             if reason := refusal or self._lacking_hints() or self._room.refusal(trial.T(self.cell.d)):
                 self._record(trial, {"status": "skipped", "reason": reason})
@@ -72,7 +78,24 @@ class Runner:
             return False
         return not (self.protocol.retry_failed and record["status"] in FAILURES)
 
+    def _complete(self, trial: Trial) -> bool:
+        """Whether a stored trial has its estimate and its metrics, once any that it lacks are taken on a kept one."""
+        record, cell = self._stored[trial], self.cell
+        if record["status"] != "ok" or cell.method is None or trial.phase not in KEPT_PHASES:
+            return True
+        if not lacks_metrics(record, cell.metric_codes):
+            return not self.protocol.keep_estimates or self._kept.has(trial)
+        if not self._kept.has(trial):
+            return False
+        self._watch.checked_stamps()
+        instance = trial.draw(self.scenario, cell.scenario.name, cell.d)
+        self._stored[trial] = remeasured(record, cell.metrics, cell.metric_codes, self._kept.load(trial), instance)
+        self._writer.append(self._stored[trial])
+        return True
+
     def _record(self, trial: Trial, outcome: Record) -> None:
+        if "estimate" in outcome:
+            self._kept.save(trial, outcome.pop("estimate"), recipe(self.cell))
         record = record_of(self.cell.identity, trial, {**outcome, "time_limit": self.protocol.time_limit})
         if went_wrong(record):
             record["replay"] = replay_command(self.cell, trial)

@@ -25,10 +25,12 @@ _MAX_INTERRUPTIONS = 3
 class Supervisor:
     """Runs trials of one cell, and passes each outcome that is truly the trial's own to ``finish``."""
 
-    def __init__(self, cell: Cell, protocol: Protocol, room: Room, finish: Callable[[Trial, Record], None]) -> None:
+    def __init__(
+        self, cell: Cell, protocol: Protocol, room: Room, watch: CodeWatch, finish: Callable[[Trial, Record], None]
+    ) -> None:
         self._cell, self._protocol, self._room, self._finish = cell, protocol, room, finish
         self._package = type(cell.method.load()).__module__.partition(".")[0] if cell.method else ""
-        self._watch = CodeWatch(cell)
+        self._watch = watch
         self._waiting: deque[Trial] = deque()
         self._too_large: list[Trial] = []
         self._interruptions: Counter[Trial] = Counter()
@@ -74,7 +76,7 @@ class Supervisor:
         """Run the batch until the worker is lost, leaving in it the trials that are still to do."""
         stamps = self._watch.checked_stamps()
         worker.expect(stamps)
-        worker.start(run_trials, self._cell, list(batch))
+        worker.start(run_trials, self._cell, list(batch), self._protocol.keep_estimates)
         while batch:
             stage, outcome, lost = self._await(worker, shift)
             if self._halt.is_set():

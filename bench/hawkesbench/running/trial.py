@@ -14,8 +14,10 @@ from hawkesbench.plugins.method import Method
 from hawkesbench.plugins.scenario import Instance, Scenario
 from hawkesbench.running.cell import Cell
 from hawkesbench.running.draws import Trial
+from hawkesbench.running.estimates import KEPT_PHASES, packed
 from hawkesbench.running.failures import Stage, outcome_of
 from hawkesbench.running.fitting import fit, judge
+from hawkesbench.running.measuring import measured
 from hawkesbench.scenarios.paper_class import PaperClass
 from hawkesbench.theory.ceiling import ceiling_rows
 
@@ -24,10 +26,15 @@ _prepared: set[str] = set()
 
 @dataclass
 class Attempt:
-    """One trial as it proceeds. Whatever stops it, ``outcome`` holds what was learned by then."""
+    """One trial as it proceeds. Whatever stops it, ``outcome`` holds what was learned by then.
+
+    Attributes:
+        strict: An error in a metric plugin is raised, and not just noted.
+    """
 
     cell: Cell
     trial: Trial
+    strict: bool = False
     outcome: Record = field(default_factory=dict)
     instance: Instance | None = None
     estimate: Estimate | None = None
@@ -52,6 +59,7 @@ class Attempt:
         self.estimate = self._fit(method, scenario, instance)
         yield "metrics"
         self.outcome.update(judge(self.estimate, instance, scenario.hints().on_track(cell.hints)), status="ok")
+        self.outcome.update(measured({}, cell.metrics, cell.metric_codes, self.estimate, instance, self.strict))
 
     def _fit(self, method: Method, scenario: Scenario, instance: Instance) -> Estimate:
         cell = self.cell
@@ -66,13 +74,15 @@ class Attempt:
         return estimate
 
 
-def run_trials(cell: Cell, trials: list[Trial]) -> Iterator[Stage | Record]:
-    """For each trial: each stage that it reaches, and then its outcome."""
+def run_trials(cell: Cell, trials: list[Trial], keep: bool) -> Iterator[Stage | Record]:
+    """For each trial: each stage that it reaches, and then its outcome; with its ``estimate`` if that is to be kept."""
     process = os.getpid()
     for trial in trials:
         attempt = Attempt(cell, trial)
         try:
             yield from attempt.stages()
+            if keep and attempt.estimate and trial.phase in KEPT_PHASES:
+                attempt.outcome["estimate"] = packed(attempt.estimate)
         except (Exception, SystemExit, KeyboardInterrupt) as error:
             if os.getpid() != process:
                 raise  # A child that the plugin forked ends as it would in any program.
