@@ -14,8 +14,12 @@ COMMANDS = {
     "recover": "find the network behind your own recording",
     "plan": "how long must I observe?",
     "tune": "tune a method's options on calibration seeds",
+    "leaderboard": "put a method on the published leaderboard",
+    "score": "compute a metric on the estimates that a sweep kept",
+    "export": "write trials as plain files, for an outside program",
+    "import": "score an outside program's answers as a method",
     "check": "run the contract checks on a method",
-    "list": "list the installed methods, scenarios and experiments",
+    "list": "list the installed methods, scenarios, metrics and experiments",
     "log": "log stored results to Weights & Biases",
     "dashboard": "build a Weights & Biases workspace",
 }
@@ -31,7 +35,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="hawkesbench",
         description="How long must you watch d event streams to recover exactly who triggers whom?",
-        epilog="commands:\n" + "\n".join(f"  {name:10} {purpose}" for name, purpose in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:12} {purpose}" for name, purpose in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=metadata.version("hawkesbench"))
