@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,13 +13,49 @@ import pytest
 
 from hawkesbench.running import published
 from hawkesbench.running.store import read_records
-from helpers import ROOT
+from helpers import ROOT, call
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def follow(page):
+    """Run a page's commands in the working folder, ours within this process, and yield what each of ours prints."""
+    for line in "".join(blocks(ROOT / "docs" / page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "hawkesbench":
+            quiet = ["wandb.mode=disabled"] * (arguments[0] == "run")
+            yield call(*arguments, *quiet, status=int(line.endswith("# exits 1")))
+        else:
+            subprocess.run(line, shell=True, check=True)
+
+
+def test_the_guide_leads_from_a_bug_to_a_figure(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs/guide", tmp_path / "docs/guide")
+    monkeypatch.chdir(tmp_path)
+    crashes, traceback, edges, _, tuning, _, scores, *_ = follow("guide.md")
+    shown = blocks(ROOT / "docs/guide.md", "text")[0]
+    assert all(part in crashes for part in shown.strip().split("..."))
+    assert "past @ slopes" in traceback
+    false = edges[edges.index("false edges:") : edges.index("missed edges:")].splitlines()[2:-1]
+    assert {row.split()[-1] for row in false} == {"True"}
+    assert "steps=" not in tuning
+    assert "self_loops" in scores
+    assert (tmp_path / "board/report/figures/recovery-weak-informed.pdf").read_bytes().startswith(b"%PDF")
+    table = (tmp_path / "board/report/tables/leaderboard.tex").read_text()
+    assert all(name in table for name in (r"descent\_tuned", "bayes", r"two\_stage"))
+    assert pd.read_csv("kept/report/curves.csv").self_loops.iloc[-1] > 0.5
+
+
+def test_the_page_on_outside_programs_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    list(follow("outside.md"))
+    curves = pd.read_csv("outside/report/curves.csv")
+    assert curves.options.str.contains("imported").all()
+    assert (list(curves.method), list(curves.trials)) == (["my_program"] * 2, [3, 3])
 
 
 def test_the_plugin_guide_runs(tmp_path):
