@@ -1,4 +1,4 @@
-"""Exact-likelihood subset search, with a prior that is learned across rows."""
+"""Bayesian recovery of the graph, with priors that are learned from the recording."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -13,45 +13,48 @@ from hawkesbench_methods.warm_up import warm_up
 
 @dataclass(frozen=True)
 class Bayes(hb.Method):
-    """Likelihood search over parent sets under a learned prior; gives calibrated probabilities.
+    """Edges of either sign and any lag, beside shared input; with probabilities.
 
-    Told ``beta``, it fits the paper's model. Told nothing, it also learns the kernel and lets the background
-    drift. ``k`` and ``theta_min`` restrict the prior when they are given; there is no other cap on in-degree.
+    The paper's model is fitted by its exact likelihood. Where the recording speaks against it, or comes with sites,
+    inputs or known edges, the general model is fitted instead. `docs/bayes.md` describes both.
 
     Attributes:
-        spare: How many sources in each row are examined beyond those that screening selects.
-        flexible: Check the paper's model, and depart from it if need be, even when told ``beta``.
-        device: "cpu", or "cuda" for the pass over all pairs.
+        spare: How many sources in each row are examined beyond those that already look like parents.
+        flexible: False keeps to the paper's model, whatever the recording says.
+        device: "cpu", or "cuda" for the paper's model's pass over all pairs.
     """
 
+    version: ClassVar = 2
     takes_ties: ClassVar = True
     at_the_limit: ClassVar = True
-    recording_options: ClassVar = {"flexible": True}
 
     spare: PositiveInt = 8
-    flexible: bool = False
+    flexible: bool = True
     device: str = "cpu"
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
-        from hawkesbench_methods.bayes.designs import Design
-        from hawkesbench_methods.bayes.rows import search_rows
-        from hawkesbench_methods.bayes.summary import summarise
+        from hawkesbench_methods.bayes.exact.fitting import fit_exactly
 
         if len(events) == 0:
             empty = sparse.csr_array((events.d, events.d))
             return hb.Estimate(empty, weights=empty, errors=empty, probabilities=empty, mu=np.zeros(events.d))
-        if self.flexible or hints.beta is None:
-            from hawkesbench_methods.bayes.flexible import fit_flexibly
+        if not self.flexible:
+            beta = hints.beta or hb.kernels.estimate_decay(events)
+            estimate = fit_exactly(events, hints, beta, self.spare, self.device, checked=False)
+            assert estimate is not None
+            return estimate
+        from hawkesbench_methods.bayes.choice import fit
 
-            return summarise(*fit_flexibly(events, hints, self.spare, self.device), hints)
-        design = Design([hb.kernels.States(events, hints.beta, resolution=events.resolution)])
-        return summarise(search_rows(design, hints.k, self.spare, self.device), design, hints)
+        return fit(events, hints, self.spare, self.device, self.seed)
 
     def prepare(self) -> None:
         warm_up(self)
+        if self.flexible:
+            events = hb.simulate(hb.Network(0.2, 0.6 * np.eye(4, k=-1), 1.0), 300.0, seed=0)
+            self.recover(events, hb.Hints())
 
     def memory(self, d: int, events: float) -> float:
-        return (56 * d * d + 800 * events if self.flexible else 8 * d * d + 32 * events) + 6e4 * d
+        return 8 * d * d + 32 * events + 6e4 * d
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         return {"spare": [4, 8, 16, 32]}

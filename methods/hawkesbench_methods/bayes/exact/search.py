@@ -28,11 +28,11 @@ class Subsets(NamedTuple):
 
 @compiled(error_model="numpy")
 def search(
-    features: np.ndarray, integrals: np.ndarray, fixed: int, start: np.ndarray, penalty: float, largest: int
+    features: np.ndarray, integrals: np.ndarray, start: np.ndarray, penalty: float, largest: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Climb by additions, removals and swaps from the set ``start``; returns the fields of `Subsets`.
 
-    The first ``fixed`` columns are the background, and are in every set. ``penalty``, in nats for each
+    The first column is the background, and is in every set. ``penalty``, in nats for each
     parent, only steers the search; it keeps all sets that a learned prior might later prefer.
     """
     columns, n = features.shape
@@ -55,14 +55,14 @@ def search(
             guess, members = np.zeros(columns), members.copy()
             for place, column in enumerate(chosen):
                 guess[column] = fitted[place]
-                members[column] = column < fixed or fitted[place] > 0
-            excess = len(chosen) - fixed - largest
+                members[column] = column == 0 or fitted[place] > 0
+            excess = len(chosen) - 1 - largest
             if members.sum() < len(chosen):
                 continue  # A parent of weight 0 is none: this is the smaller set.
             sets.append(members)
             weights.append(guess)
             informations.append(information)
-            scores.append(value - penalty * (len(chosen) - fixed) - 1e9 * max(excess, 0))
+            scores.append(value - penalty * (len(chosen) - 1) - 1e9 * max(excess, 0))
             explored.append(False)
             return
 
@@ -81,8 +81,8 @@ def search(
         leading = scores[base] == best
         budget -= 0 if leading else 1
         explored[base] = True
-        size = sets[base].sum() - fixed
-        moves = _moves(features, integrals, fixed, sets[base], weights[base])
+        size = sets[base].sum() - 1
+        moves = _moves(features, integrals, sets[base], weights[base])
         for gain, removed, added, guess in moves:
             grown = int(added >= 0) - int(removed >= 0)
             hope = scores[base] + gain - penalty * grown
@@ -105,8 +105,8 @@ def search(
     evidence, likelihood = np.empty(len(ranked)), np.empty(len(ranked))
     for place, s in enumerate(ranked):
         members[place], peaks[place] = sets[s], weights[s]
-        likelihood[place] = scores[s] + penalty * (sets[s].sum() - fixed)
-        volume = _summarise(features, fixed, sets[s], weights[s], informations[s], errors[place], shapes[place])
+        likelihood[place] = scores[s] + penalty * (sets[s].sum() - 1)
+        volume = _summarise(features, sets[s], weights[s], informations[s], errors[place], shapes[place])
         evidence[place] = likelihood[place] + volume
     return members, peaks, errors, shapes, evidence, likelihood
 
@@ -121,18 +121,18 @@ def _keys(columns: int) -> np.ndarray:
 
 @compiled(error_model="numpy")
 def _moves(
-    features: np.ndarray, integrals: np.ndarray, fixed: int, members: np.ndarray, weights: np.ndarray
+    features: np.ndarray, integrals: np.ndarray, members: np.ndarray, weights: np.ndarray
 ) -> list[tuple[float, int, int, np.ndarray]]:
     """Each neighbour as (optimistic gain, column removed or -1, column added or -1, starting weights)."""
     columns = len(members)
     _, gradient, information = row_derivatives(features, integrals, np.arange(columns), weights)
     covariance = free_covariance(information, _free(weights, features, integrals))[0]
     moves = [(0.0, 0, 0, weights)][:0]
-    parents = np.flatnonzero(members)[fixed:]
+    parents = np.flatnonzero(members)[1:]
     for r in parents:
         shift = -weights[r] / covariance[r, r]
         moves.append((shift * weights[r] / 2, r, -1, _step(weights, shift * covariance[r])))
-    for j in range(fixed, columns):
+    for j in range(1, columns):
         if members[j] or information[j, j] <= 0:
             continue
         tilt = (covariance * information[j]).sum(axis=1)
@@ -169,7 +169,6 @@ def _free(weights: np.ndarray, features: np.ndarray, integrals: np.ndarray) -> n
 @compiled(fastmath=True, error_model="numpy")
 def _summarise(
     features: np.ndarray,
-    fixed: int,
     members: np.ndarray,
     weights: np.ndarray,
     information: np.ndarray,
@@ -196,7 +195,7 @@ def _summarise(
                 inverse[e] += weight * values[e]
         for e in range(size):
             inverse[e] = np.float32(1) / inverse[e]
-        for a in range(fixed, len(chosen)):
+        for a in range(1, len(chosen)):
             direction[:] = 0
             for b, column in enumerate(chosen):
                 values = features[column, start : start + size]
@@ -209,7 +208,7 @@ def _summarise(
                 cubes += ratio * ratio * ratio
             shapes[chosen[a]] += cubes
     volume = 0.0
-    for a in range(fixed, len(chosen)):
+    for a in range(1, len(chosen)):
         errors[chosen[a]] = np.sqrt(covariance[a, a])
         shapes[chosen[a]] = min(max(shapes[chosen[a]] * n / used, 1e-3), 1.0) ** -2
         volume += np.log(2 * np.pi / pivots[a]) / 2

@@ -8,7 +8,7 @@ from hawkesbench.kernels import compiled
 @compiled(error_model="numpy")
 def screen(
     score: np.ndarray, noise: float, covariance: np.ndarray, overlaps: np.ndarray, parents: np.ndarray, spare: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, float]:
     """Forward selection on the likelihood's score, standardised and conditional on the sources chosen so far.
 
     Args:
@@ -18,7 +18,8 @@ def screen(
         spare: How many runners-up to add.
 
     Returns:
-        New candidates; which of them were selected, as opposed to runners-up; and their squared z-scores.
+        New candidates; which of them were selected, as opposed to runners-up; their squared z-scores; and the source
+        that looks most like inhibition, with its signed squared z-score.
     """
     d = len(score)
     residual, variance, floor = score.copy(), np.empty(d), np.empty(d)
@@ -47,13 +48,18 @@ def screen(
         if merit[rival] > 0.8 * top - 6:  # It may be the same evidence, and the true parent.
             listed[rival], strength[rival] = True, merit[rival]
         _condition(best, residual, variance, covariance, basis, floor, True)
+    lowest = 0
+    for j in range(d):
+        if merit[j] > -np.inf and (merit[j] < merit[lowest] or merit[lowest] == -np.inf):
+            lowest = j
+    depth = merit[lowest] if merit[lowest] > -np.inf else 0.0
     for _ in range(spare):
         best = int(np.argmax(merit))
         if merit[best] == -np.inf:
             break
         listed[best], strength[best], merit[best] = True, merit[best], -np.inf
     candidates = np.flatnonzero(listed)
-    return candidates, selected[candidates], strength[candidates]
+    return candidates, selected[candidates], strength[candidates], lowest, depth
 
 
 @compiled(error_model="numpy")

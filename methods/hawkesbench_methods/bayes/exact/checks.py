@@ -1,0 +1,162 @@
+"""Does the recording speak against the paper's model?
+
+Under the fitted model, a row's events, each weighed by one over its intensity, are uniform in time whatever the past
+was. So any function of the past gives a score test. Each is made on single pairs, and on all pairs together.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy import sparse
+from scipy.special import bdtrc, ndtri, pdtrc
+
+import hawkesbench as hb
+from hawkesbench.kernels import States, compiled
+from hawkesbench_methods.bayes.exact.rows import Row, Screened
+
+# The chance of a false alarm, for each of the three kinds of test.
+_LEVEL = 5e-4
+# Rows that are examined: those with most parents, those that look most inhibited, and a spread of the rest.
+_SUSPECTS, _SPREAD = 8, 16
+# In units of 1 / beta. A kernel's shape shows in the first few bins, and a drift in the rest.
+_BORDERS = np.array([0, 0.15, 0.5, 1.2, 3, 8, 30, 120, 500, 2000, 1e4])
+_KERNEL_BINS = 5
+# A bin is used only if the recording holds this many stretches of its length.
+_FEWEST_STRETCHES = 20
+# Triggering has a memory of a few events, and drift of many.
+_EVENTS_IN_MEMORY = 8
+_TIE_MARGIN = 3.0
+# However dense the graph, no more than these shares of self-loops and of edges count as chance.
+_MOST_LOOPS, _MOST_EDGES = 0.5, 0.3
+
+
+def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screened]) -> bool:
+    d = states.events.d
+    parents = [row.parents for row in rows.values()]
+    targets = np.repeat(list(rows), [len(own) for own in parents])
+    ratios = np.concatenate([row.weights[1:] for row in rows.values()]) / states.beta
+    graph = sparse.csr_array((ratios, (targets, np.concatenate(parents))), shape=(d, d))
+    if _clustered(graph.sign(), states) or _shortcuts_a_tie(graph, states):
+        return True
+    children = graph.tocsc()
+
+    def examine(target: int) -> list[tuple[str, float, float, float]]:
+        own_children = children.indices[children.indptr[target] : children.indptr[target + 1]]
+        return _scores(states, target, rows[target], own_children, screens[target].lowest)
+
+    tests = defaultdict(list)
+    for found in hb.kernels.thread_map(examine, _examined(rows, screens)):
+        for name, *moments in found:
+            tests[name].append(moments)
+    # The lowest of each row's d sources was picked for being so.
+    if -_z(np.array(tests.pop("inhibition"))).min() > -ndtri(_LEVEL / d**2):
+        return True
+    single = np.concatenate([_z(np.array(own)) for own in tests.values()])
+    pooled = np.array([_pooled(np.array(own)) for own in tests.values()])
+    bars = -ndtri(_LEVEL / (4 * np.array([single.size, pooled.size])))
+    return bool(np.abs(single).max() > bars[0] or np.abs(pooled).max() > bars[1])
+
+
+def _examined(rows: dict[int, Row], screens: dict[int, Screened]) -> list[int]:
+    fullest = sorted(rows, key=lambda target: -len(rows[target].parents))
+    lowest = sorted(rows, key=lambda target: screens[target].depth)
+    spread = fullest[:: max(len(rows) // _SPREAD, 1)]
+    return sorted({*fullest[:_SUSPECTS], *lowest[:_SUSPECTS], *spread})
+
+
+def _clustered(graph: sparse.csr_array, states: States) -> bool:
+    """Whether nodes excite themselves and each other in groups. A shared input fits the paper's model as just that."""
+    d, loops = graph.shape[0], graph.diagonal() > 0
+    mutual = sparse.triu(graph * graph.T, k=1).tocsr()
+    ones, others = mutual.nonzero()
+    looped = int(np.sum(loops[ones] & loops[others]))
+    if not len(ones):
+        return False
+    if looped and np.median(states.events.counts) / states.events.T > _EVENTS_IN_MEMORY * states.beta:
+        return True
+    triangles = int((mutual @ mutual * mutual).sum())
+    density = min((graph.nnz - loops.sum()) / (d * (d - 1)), _MOST_EDGES)
+    by_chance = (
+        bdtrc(looped - 1, len(ones), min(loops.mean(), _MOST_LOOPS) ** 2) if looped else 1,
+        pdtrc(triangles - 1, (d * density**2) ** 3 / 6) if triangles > 1 else 1,
+    )
+    return bool(min(by_chance) < _LEVEL)
+
+
+def _shortcuts_a_tie(ratios: sparse.csr_array, states: States) -> bool:
+    """Whether an edge could be a path of two, one step of which fell within a tick of the clock and so was not seen."""
+    # Both steps' share of children that tie with their parent.
+    tied = min(states.beta * states.resolution, 1)
+    paths = ratios @ ratios * ratios.sign()
+    return bool((_TIE_MARGIN * tied * paths > ratios).nnz)
+
+
+def _scores(
+    states: States, target: int, row: Row, children: np.ndarray, lowest: int
+) -> list[tuple[str, float, float, float]]:
+    """Each test's name, its score, and the score's variance and third cumulant."""
+    events, times = states.events, states.times_of(target)
+    features, _ = states.design(target, row.parents)
+    weights = 1 / (row.weights @ features)
+    outside = np.setdiff1d(np.append(children[:_SUSPECTS], target), row.parents)
+    names = ["inhibition", *("self-loop" if source == target else "reverse" for source in outside)]
+    sources = np.append(lowest, outside)
+    terms = weights * (states.at_events(target, sources) - states.integrals[sources, None] / events.T)
+    squares = terms * terms
+    scores = list(zip(names, terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1), strict=True))
+
+    borders = _BORDERS / states.beta
+    if step := states.resolution:
+        borders = np.unique(np.floor(borders / step) + 0.5) * step
+    borders = borders[borders <= max(events.T / _FEWEST_STRETCHES, borders[0])]
+    windows = hb.kernels.spaced_times(events, states.beta)[1] if events.sequences > 1 else np.array([[0, events.T]])
+    for source, name in [(target, "own past"), *((parent, "kernel") for parent in row.parents[:_SUSPECTS])]:
+        own = borders if name == "own past" else borders[: _KERNEL_BINS + 1]
+        moments = _bin_scores(times, weights, states.times_of(source), own, windows)
+        scores += [(f"{name} {b}", *one) for b, one in enumerate(moments)]
+    return scores
+
+
+@compiled(fastmath=True)
+def _bin_scores(
+    times: np.ndarray, weights: np.ndarray, train: np.ndarray, borders: np.ndarray, windows: np.ndarray
+) -> np.ndarray:
+    """(bins, 3) moments for the count of the train's events at each lag, within the same sequence, less its mean."""
+    moments, watched = np.zeros((max(len(borders) - 1, 0), 3)), 0.0
+    for window in windows:
+        watched += window[1] - window[0]
+    for b in range(len(moments)):
+        low, high, mean, sequence = borders[b], borders[b + 1], 0.0, 0
+        for time in train:
+            while sequence + 1 < len(windows) and windows[sequence + 1, 0] <= time:
+                sequence += 1
+            mean += max(min(windows[sequence, 1] - time, high) - low, 0.0) / watched
+        oldest = newest = sequence = 0
+        for e in range(len(times)):
+            while sequence + 1 < len(windows) and windows[sequence + 1, 0] <= times[e]:
+                sequence += 1
+            while newest < len(train) and train[newest] < times[e] - low:
+                newest += 1
+            while oldest < newest and train[oldest] < max(times[e] - high, windows[sequence, 0]):
+                oldest += 1
+            term = weights[e] * (newest - oldest - mean)
+            moments[b, 1] += term * term
+            moments[b, 0] += term
+            moments[b, 2] += term * term * term
+    return moments
+
+
+def _z(moments: np.ndarray) -> np.ndarray:
+    """Standardised scores, with Bernstein's allowance for a sum of few and skewed terms."""
+    score, variance, third = moments.T
+    jump = np.abs(third) / np.maximum(variance, 1e-300)
+    return score / np.sqrt(variance + jump * np.abs(score) + 1e-300)
+
+
+def _pooled(moments: np.ndarray) -> tuple[float, float]:
+    """Whether the pairs all lean one way, and whether they scatter more than they should."""
+    z = _z(moments)
+    # Wilson and Hilferty's root of a chi-squared variable.
+    spread = 2 / (9 * len(z))
+    scatter = (np.mean(z**2) ** (1 / 3) - 1 + spread) / np.sqrt(spread)
+    return z.sum() / np.sqrt(len(z)), max(scatter, 0)

@@ -1,0 +1,1 @@
+"""The general model, fitted to the correlograms of all pairs. `docs/bayes.md` describes it."""

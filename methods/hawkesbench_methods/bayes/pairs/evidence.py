@@ -1,0 +1,89 @@
+"""The pairs that are worth a close look, and what their curves say of an edge of each shape."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+import hawkesbench as hb
+from hawkesbench_methods.bayes.pairs.curves import Sheet, View, damping_for
+from hawkesbench_methods.bayes.pairs.judge import Judge
+from hawkesbench_methods.bayes.pairs.shapes import Shapes
+from hawkesbench_methods.bayes.pairs.shared import LEVELS, SharedInput
+
+# Pairs are judged in batches that stay in the cache.
+_AT_ONCE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Directed pairs, sorted by target. The other arrays are (pairs, shapes).
+
+    Attributes:
+        ratios, errors: The branching ratio that fits best, and its error, with room for shared input and misfit.
+        nats: The log likelihood ratio of that edge against none.
+        noise: The ratio's standard error from counting alone.
+        shared: The ratio that a typical pair's shared input amounts to, at the shape's own time scale.
+        damping: (pairs,) the factor by which the errors allow for a shape's misfit.
+    """
+
+    targets: np.ndarray
+    sources: np.ndarray
+    ratios: np.ndarray
+    errors: np.ndarray
+    nats: np.ndarray
+    noise: np.ndarray
+    shared: np.ndarray
+    damping: np.ndarray
+
+
+class Examiner:
+    """``borne_out`` is the sheet with only what other curves corroborate."""
+
+    def __init__(self, sheet: Sheet, borne_out: Sheet, shared: SharedInput, shapes: Shapes, usual: np.ndarray) -> None:
+        self.sheet, self.borne_out = sheet, borne_out
+        self._judge_of = {
+            view.bins.tobytes(): Judge(view.bins, shared, shapes, usual)
+            for view in sheet.views(*np.nonzero(sheet.active))
+        }
+        self._shapes = shapes
+        d = len(sheet.z)
+        self._level_priors = np.zeros((len(LEVELS), d, d), np.float32)
+        self._clearness = np.zeros((d, d))
+        self.merits = np.full((d, d), -np.inf)
+        hb.kernels.thread_map(self._glance, self._batches(*np.nonzero(np.triu(sheet.active))))
+
+    def _batches(self, targets: np.ndarray, sources: np.ndarray) -> Iterator[tuple[View, np.ndarray, np.ndarray]]:
+        for view in self.sheet.views(targets, sources):
+            for places in np.array_split(view.places, -(-len(view.places) // _AT_ONCE)):
+                yield View(view.bins, view.is_self, places), targets[places], sources[places]
+
+    def _glance(self, batch: tuple[View, np.ndarray, np.ndarray]) -> None:
+        view, targets, sources = batch
+        judge = self._judge_of[view.bins.tobytes()]
+        prior = judge.level_prior(None if view.is_self else self.borne_out.curves(*batch))
+        forward, backward, clearness = judge.glance(self.sheet.curves(*batch), prior)
+        self.merits[sources, targets] = backward
+        self.merits[targets, sources] = forward
+        self._level_priors[:, targets, sources] = self._level_priors[:, sources, targets] = prior
+        self._clearness[targets, sources] = self._clearness[sources, targets] = clearness
+
+    def evidence(self, wanted: np.ndarray, reversible: bool) -> Evidence:
+        """That of the pairs which the (d, d) mask marks. ``reversible`` lets a pair have edges both ways."""
+        targets, sources = np.nonzero(wanted & self.sheet.active)
+        damping = damping_for(self._clearness[targets, sources])
+        fields = np.empty((5, len(targets), len(self._shapes.prior)))
+
+        def weigh(batch: tuple[View, np.ndarray, np.ndarray]) -> None:
+            view, own_targets, own_sources = batch
+            judge, curves = self._judge_of[view.bins.tobytes()], self.sheet.curves(*batch)
+            prior, factors = self._level_priors[:, own_targets, own_sources], damping[view.places]
+            sizes, errors, nats = judge.weigh(curves.damped(factors), prior, reversible and not view.is_self)
+            noise = np.outer(self.sheet.ratio_units(own_targets, own_sources), 1 / self._shapes.norms)
+            unit = noise * factors[:, None]
+            shared = noise * np.sqrt(np.outer(curves.gains, judge.shared_variances))
+            fields[:, view.places] = sizes * unit, errors * unit, nats, noise, shared
+
+        hb.kernels.thread_map(weigh, self._batches(targets, sources))
+        ratios, errors, nats, noise, shared = fields
+        return Evidence(targets, sources, ratios, errors, nats, noise, shared, damping)

@@ -1,0 +1,40 @@
+"""Small effects that a wrong model fakes, and that enough data would otherwise turn into certain edges."""
+
+import numpy as np
+
+from hawkesbench_methods.bayes.pairs.evidence import Evidence
+
+# A kind of misfit has a share of each of three sizes: the pair's indirect paths, which the regression explains only as
+# far as it is linear; a typical edge; and the shared input, of which the regression takes up an uneven part.
+# How common each kind is, is learned, so all but the first fade where the model fits.
+_KINDS = ((0, 0, 0), (0.1, 0, 0.1), (0.3, 0, 0.3), (0.8, 0, 0), (0.1, 1 / 40, 0.1), (0.3, 1 / 15, 0.3), (0.1, 0, 1))
+# An edge leaves about this much on the other side of its curve, as a path would.
+_REVERSE_ECHO = 0.2
+
+
+def misfit_nats(evidence: Evidence, found: np.ndarray, rates: np.ndarray, shape_prior: np.ndarray) -> np.ndarray:
+    """(pairs, kinds) the evidence of an effect of any shape whose size is normal around 0.
+
+    ``found`` holds the (d, d) branching ratios of the edges so far.
+    """
+    targets, sources = evidence.targets, evidence.sources
+    roots = np.sqrt(np.maximum(rates, 1e-300))
+    # Scaled so, an edge's ratio is a correlation, and those along a path multiply.
+    strengths = np.minimum(np.abs(found) * roots / roots[:, None], 1)
+    np.fill_diagonal(strengths, 0)
+    squares = np.maximum(strengths, strengths.T) ** 2
+    echoes = (squares @ squares)[targets, sources] + (_REVERSE_ECHO * strengths[sources, targets]) ** 2
+    typical = np.median(strengths[strengths > 0]) if strengths.any() else 0.0
+    as_ratio = (roots[targets] / roots[sources]) ** 2
+    fitted = ((evidence.ratios / evidence.errors) ** 2 / 2).astype(np.float32)
+    relative_shared = ((evidence.shared / evidence.errors) ** 2).astype(np.float32)
+    precisions = (evidence.errors**-2).astype(np.float32)
+    kinds = np.zeros((len(targets), len(_KINDS)))
+    for kind, (of_paths, of_edge, of_shared) in list(enumerate(_KINDS))[1:]:
+        variances = (of_paths**2 * echoes + (of_edge * typical) ** 2) * as_ratio
+        shrinkage = 1 / (1 + variances[:, None].astype(np.float32) * precisions + of_shared**2 * relative_shared)
+        nats = evidence.nats - fitted * shrinkage
+        peaks = nats.max(axis=1)
+        heights = np.exp(nats - peaks[:, None], dtype=np.float32) * np.sqrt(shrinkage)
+        kinds[:, kind] = peaks + np.log(heights @ shape_prior + 1e-300)
+    return kinds

@@ -1,0 +1,117 @@
+"""From events to the general model's estimate."""
+
+import logging
+
+import numpy as np
+from scipy import sparse
+
+import hawkesbench as hb
+from hawkesbench_methods.bayes.pairs.correlograms import correlate
+from hawkesbench_methods.bayes.pairs.intensity import Intensity
+from hawkesbench_methods.bayes.pairs.scan import scan
+from hawkesbench_methods.bayes.pairs.search import Round, search
+from hawkesbench_methods.bayes.pairs.trains import clock_of, trains_of
+from hawkesbench_methods.bayes.unseen import nothing_unseen
+
+# The model holds every pair's correlogram.
+MOST_NODES = 5000
+# A pair is in doubt if counting alone would make its effect this clear, and yet an edge is not ruled out.
+_PLAIN_TO_SEE = 6.0
+_RULED_OUT = -4.0
+_log = logging.getLogger("hawkesbench")
+
+
+def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int) -> hb.Estimate:
+    """Weights are given at the typical edge's decay, so that ``weight / beta`` is always a branching ratio."""
+    events = mended.events
+    if events.d > MOST_NODES:
+        raise hb.Skip(f"the general model takes at most {MOST_NODES:,} nodes; flexible=false fits the paper's alone")
+    _log.info("Counting the coincidences of %d nodes", events.d)
+    clock = clock_of(events, mended.resolutions)
+    trains = trains_of(events, clock, np.random.default_rng(seed))
+    lags, reach = scan(trains, events.links)
+    data = correlate(trains, events.d, lags, reach)
+    del trains
+    last = search(data, clock.blur, hints, spare)
+    evidence, beliefs = last.evidence, last.beliefs
+
+    chosen, chances = _graph(last, hints.k)
+    best = beliefs.shapes.argmax(axis=1)
+    ratios = _linear_ratios(last)
+    errors = np.sqrt(
+        (last.expected(evidence.errors) / evidence.damping) ** 2 + np.abs(ratios) / events.counts[evidence.sources]
+    )
+    durations = last.shapes.durations[best] * clock.tick
+    typical = durations[last.between if last.between.any() else chosen]
+    beta = hints.beta or (1 / np.median(typical) if len(typical) else len(events) / events.d / events.T)
+
+    def on_edges(values: np.ndarray) -> sparse.csr_array:
+        return last.matrix(values) * last.matrix(chosen)
+
+    explained = on_edges(ratios) @ events.counts
+    borders = data.lags.borders[: data.lags.span + 1] * clock.tick
+    return hb.Estimate(
+        last.matrix(chosen),
+        # Probabilities saturate at 1; the z-score keeps ranking the edges that are beyond doubt.
+        scores=last.matrix(chances + 1e-6 * chosen * np.abs(ratios) / errors),
+        weights=on_edges(beta * ratios),
+        errors=on_edges(beta * errors),
+        latencies=on_edges(last.shapes.latencies[best] * clock.tick),
+        durations=on_edges(durations),
+        ambiguous=_ambiguous(last, chosen),
+        mu=np.maximum(events.counts - explained, 0) / events.T,
+        probabilities=last.matrix(chances),
+        graph_probability=float(beliefs.rows.certainty.prod()) * nothing_unseen(events, beta, int(chosen.sum())),
+        beta=float(beta),
+        model=Intensity(mended, last.innovations.rows, borders, clock.tick),
+        notes=_notes(events, reach, data.folded),
+        diagnostics={"candidates": last.matrix(np.ones(len(chosen), bool)), "model": "general"},
+    )
+
+
+def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """The edges and their probabilities. A rise after a node's own events is a self-loop, even if unlike the edges.
+
+    Such a rise takes no place from a parent, so it is left out of a row that is full.
+    """
+    beliefs, targets = last.beliefs, last.evidence.targets
+    has_room = True if k is None else np.bincount(targets, beliefs.rows.chosen)[targets] < k
+    own_past = beliefs.own_past * has_room
+    chances = np.minimum(beliefs.probabilities + own_past, 1)
+    return beliefs.rows.chosen | ((own_past > 0.1) & (chances > 0.5)), chances
+
+
+def _linear_ratios(last: Round) -> np.ndarray:
+    """Each pair's branching ratio, from its row's own kernel: z-scores understate an effect far above chance."""
+    evidence, lags = last.evidence, last.innovations.lags
+    ratios = last.expected(evidence.ratios)
+    heights = (last.beliefs.shapes @ last.shapes.heights)[:, : lags.span]
+    weighted = heights * lags.widths[1 : lags.span + 1]
+    for pair, (target, source) in enumerate(zip(evidence.targets, evidence.sources, strict=True)):
+        row = last.innovations.rows[target]
+        for kernel in row.kernels[row.sources == source]:
+            linear = kernel @ weighted[pair] / max(heights[pair] @ weighted[pair], 1e-300)
+            # The row's kernels are shrunk, which leaves the curve the better guide to a faint edge.
+            is_clear = abs(ratios[pair]) > _PLAIN_TO_SEE * (last.beliefs.shapes[pair] @ evidence.errors[pair])
+            ratios[pair] = linear if is_clear and linear * ratios[pair] > 0 else ratios[pair]
+    return ratios
+
+
+def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
+    evidence = last.evidence
+    is_visible = np.abs(last.plain[evidence.targets, evidence.sources]) > _PLAIN_TO_SEE
+    in_doubt = is_visible & (last.beliefs.nats > _RULED_OUT) & ~chosen & (evidence.targets != evidence.sources)
+    matrix = last.matrix(in_doubt)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _notes(events: hb.Events, reach: sparse.csr_array | None, folded: bool) -> tuple[str, ...]:
+    notes = ["Each edge was given its own sign, lag and time scale, beside shared input and each node's own past."]
+    if folded:
+        notes.append("Any response that is locked to the start of each sequence was taken out.")
+    if reach is not None:
+        notes.append(f"An event was found to act on about {reach.nnz / reach.shape[0]:.2g} sites, its own included.")
+    elif events.sites is not None:
+        notes.append("Events were found to act across all sites, so the sites were pooled.")
+    return tuple(notes)
