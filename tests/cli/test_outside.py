@@ -70,7 +70,7 @@ def test_answers_are_scored_and_a_missing_or_bad_one_is_never_an_empty_graph(exp
         "source,target,weight\n0,1,0.25\n2,2,-1.5\n1,0,0\n",
         '"","Source","Target","weight","edge"\n"1",0,1,0.25,TRUE\n"2",2,2,-1.5,TRUE\n"3",1,0,0,FALSE\n',
         "\ufefftarget;source;weight\r\n1;0;0,25\r\n\r\n2;2;-1,5\r\n2;2;-1,5\r\n",
-        "source\ttarget\tweights\n0.0\t1.000e+00\t2.5e-1\n2\t2\t-1.5",
+        "source\ttarget\tweights\tscore\n0.0\t1.000e+00\t2.5e-1\t\n2\t2\t-1.5\t",
     ],
 )
 def test_an_answer_reads_the_same_however_it_was_saved(tmp_path, text):
@@ -88,6 +88,7 @@ def test_an_answer_reads_the_same_however_it_was_saved(tmp_path, text):
         ("source,target,score\n0,1,3\n", "--cut refit"),
         ("source,target,weight\n0,1,3\n0,1,4\n", "line 3 lists a pair again"),
         ("source,target,weight\n0,1,NaN\n", "finite"),
+        ("source,target,adjacency\n0,1,0\n", "adjacency may decide"),
         ("source,target,edge\n0,1,0.4\n", "1 or 0"),
     ],
 )

@@ -14,6 +14,7 @@ from hawkesbench.reading.layout import Spelling
 from hawkesbench.reading.numbers import parse_numbers
 
 _COLUMNS = ("source", "target", "edge", "weight", "score", "probability")
+_PLURALS = {f"{name}s": name for name in _COLUMNS} | {"probabilities": "probability"}
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
@@ -29,7 +30,9 @@ def read_answer(path: Path, d: int, cut: Cut, encoding: str = "utf-8-sig") -> Es
 
 
 def _numbers(table: pd.DataFrame) -> pd.DataFrame:
-    names = [plain(name).removesuffix("s") for name in table.columns]
+    if len(table):
+        table = table.loc[:, (table != "").any().to_numpy()]
+    names = [_PLURALS.get(plain(name), plain(name)) for name in table.columns]
     spelling = Spelling(delimiter=table.attrs.get("delimiter", ""))
     columns = {}
     for name in _COLUMNS:
@@ -42,6 +45,9 @@ def _numbers(table: pd.DataFrame) -> pd.DataFrame:
         elif name in ("source", "target"):
             found = ", ".join(repr(str(column)[:40]) for column in table.columns[:10])
             raise InputError(f"the first line must name the columns source and target, but has {found}")
+    # R writes the numbers of the rows under an empty name.
+    if not {"edge", "weight"} & set(names) and (unknown := [name for name in names if name and name not in _COLUMNS]):
+        raise InputError(f"the column {unknown[0]} may decide the edges: call it edge, weight or score, or add edge")
     return pd.DataFrame(columns, index=table.index, dtype=float)
 
 

@@ -103,7 +103,7 @@ def _event_table(events: Events) -> pd.DataFrame:
 
 
 def _truth_tables(instance: Instance) -> dict[str, pd.DataFrame]:
-    tables = {"": _pair_table(instance.edges)}
+    tables = {"": _pair_table(instance.edges).assign(edge=1)}
     if instance.ratios is not None and len(edges := tables[""]):
         edges["ratio"] = sparse.csr_array(instance.ratios)[edges.target.to_numpy(), edges.source.to_numpy()]
     if instance.unscored is not None:
