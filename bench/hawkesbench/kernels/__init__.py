@@ -4,7 +4,7 @@ from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
 from hawkesbench.kernels.decay import estimate_decay
-from hawkesbench.kernels.devices import torch_device
+from hawkesbench.kernels.devices import deterministic, torch_device
 from hawkesbench.kernels.flaws import Flaw, Mended, mend
 from hawkesbench.kernels.likelihood import (
     LEAST_BACKGROUND,
@@ -27,6 +27,7 @@ __all__ = [
     "States",
     "compiled",
     "cross_moments",
+    "deterministic",
     "estimate_decay",
     "fit_nonnegative",
     "fit_row",

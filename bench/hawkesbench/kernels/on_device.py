@@ -10,12 +10,13 @@ import numpy as np
 import torch
 
 from hawkesbench.kernels.binning import Binning, Stream
-from hawkesbench.kernels.devices import torch_device
+from hawkesbench.kernels.devices import deterministic, torch_device
 
 _CHUNK_BINS = 512
 _WORK_ELEMENTS = 1 << 26
 
 
+@deterministic()
 def cross_moments(
     times: np.ndarray, nodes: np.ndarray, x0: np.ndarray, beta: float, weights: np.ndarray | None, name: str
 ) -> np.ndarray:
@@ -47,6 +48,7 @@ def cross_moments(
     return moments.numpy()
 
 
+@deterministic()
 def binned_cross_sums(bins: Binning, name: str) -> tuple[np.ndarray, np.ndarray]:
     """The twin of `Bins.cross_sums`."""
     device = torch_device(name)
@@ -62,6 +64,7 @@ def binned_cross_sums(bins: Binning, name: str) -> tuple[np.ndarray, np.ndarray]
     return sums.numpy(), z_sums.cpu().numpy()
 
 
+@deterministic()
 def binned_pair_sums(bins: Binning, left: np.ndarray, right: np.ndarray, centres: np.ndarray, name: str) -> np.ndarray:
     """The twin of `Bins.pair_sums`."""
     device = torch_device(name)
