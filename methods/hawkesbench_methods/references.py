@@ -8,7 +8,7 @@ from pydantic import PositiveFloat
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.selection import penalty_level, source_spread
+from hawkesbench_methods.evidence import clear_z, source_spread
 from hawkesbench_methods.warm_up import warm_up
 
 
@@ -39,7 +39,7 @@ class Correlation(hb.Method):
         excess = hb.kernels.cross_moments(events, beta) - np.outer(rates, hb.kernels.States(events, beta).integrals)
         spread = np.maximum(source_spread(events, beta), 1e-300)
         z = excess / np.sqrt(np.outer(np.maximum(rates, 1 / events.T), spread))
-        edges = z > self.strength * penalty_level(events.d, "none")
+        edges = z > self.strength * clear_z(events.d)
         if hints.theta_min:
             edges = excess / spread >= hints.theta_min / 2
         if hints.k is not None:
@@ -53,4 +53,4 @@ class Correlation(hb.Method):
         return 60 * d * d + 24 * events
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
-        return {"strength": [0.8, 0.9, 1.0, 1.1, 1.25, 1.5]}
+        return {} if hints.theta_min else {"strength": [0.8, 0.9, 1.0, 1.1, 1.25, 1.5]}

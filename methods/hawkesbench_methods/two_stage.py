@@ -30,6 +30,7 @@ class TwoStage(hb.Method):
         device: "cpu", or "cuda" for the two passes over the bins.
     """
 
+    version: ClassVar = 2
     needs: ClassVar = ("beta", "k", "theta_min")
 
     h: PositiveFloat | None = None
@@ -48,12 +49,7 @@ class TwoStage(hb.Method):
         k = max(hints.need("k"), 1)
         most = self.m or 3 * k + 2
         fit = _Fit(events, beta, self.h or h, self.R or R, most, self.device)
-        m = self.m or fit.size_needed(k, theta_min)
-        if self.scaling == "data" and self.R is None and fit.may_be_full(m, k, theta_min):
-            # Fine bins and hard clipping both raise the coefficients, and no row has room for a false edge.
-            fit = _Fit(events, beta, self.h or h / 5, load + np.sqrt(load / 2) + 0.3, most, self.device)
-            m = self.m or fit.size_needed(k, theta_min)
-        return fit.estimate(m, theta_min)
+        return fit.estimate(self.m or fit.size_needed(k, theta_min), theta_min)
 
     def prepare(self) -> None:
         warm_up(self)
@@ -110,15 +106,6 @@ class _Fit:
         nats = z**2 / 2 / (1 + z / (3 * np.sqrt(self.coincidences + 1e-9)))
         clear = (y >= theta_min * self.h / 2) & (nats > 2 * np.log(self.d)) & hb.kernels.top_k(z, k)
         return int(max(k, 1 + clear.nonzero()[1].max(initial=0)))
-
-    def may_be_full(self, m: int, k: int, theta_min: float) -> bool:
-        """Whether every row could have k parents, and most seem to, although not every row shows exactly k."""
-        (y, errors), weakest = self.solve(), theta_min * self.h
-        # A parent's own children add to the noise of its coefficient.
-        errors = errors * np.sqrt(1 + weakest / np.maximum(self.y_means[:, None], 1e-300))
-        possible = (y + 4 * errors > 0.85 * weakest).sum(axis=1)
-        shown = (self.solve(m)[0] >= weakest / 2).sum(axis=1)
-        return bool((shown != k).any() and (shown >= k).mean() > 0.6 and (possible >= k).all())
 
     def estimate(self, m: int, theta_min: float) -> hb.Estimate:
         d, h, y = self.d, self.h, self.solve(m)[0]

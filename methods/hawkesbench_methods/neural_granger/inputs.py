@@ -19,12 +19,14 @@ class Batch(NamedTuple):
         event_weights: (targets, events), one over the target's count, and 0 on the padding.
         on_grid: (inputs, points).
         grid_weights: (points,), summing to 1.
+        at_rest: (inputs,) their values where the source has no past.
     """
 
     at_events: torch.Tensor
     event_weights: torch.Tensor
     on_grid: torch.Tensor
     grid_weights: torch.Tensor
+    at_rest: torch.Tensor
     filters: int
 
 
@@ -49,11 +51,6 @@ class Inputs:
         self.scale = torch.where(variance > 0, variance.rsqrt(), 0)[:, None]
         self.on_grid = grid * self.scale
 
-    def standard_errors(self) -> np.ndarray:
-        """(targets, sources) the standard error that a linear weight on the first filter would have."""
-        first = self.scale.cpu().numpy()[:: len(self.states), 0]
-        return np.outer(np.sqrt(self.events.counts) / self.events.T, first) + 1e-300
-
     def batches(self, elements: int) -> Iterator[np.ndarray]:
         """The nodes that have events, in groups of similar counts."""
         counts = self.events.counts
@@ -71,7 +68,8 @@ class Inputs:
         for place, (target, count) in enumerate(zip(targets, counts, strict=True)):
             at_events[place, :, :count] = (self._filters(self.states[0].times_of(target)) - self.centre) * self.scale
             weights[place, :count] = 1 / count
-        return Batch(at_events, weights, self.on_grid, self.grid_weights, len(self.states))
+        at_rest = -(self.centre * self.scale)[:, 0]
+        return Batch(at_events, weights, self.on_grid, self.grid_weights, at_rest, len(self.states))
 
     def _filters(self, times: np.ndarray) -> torch.Tensor:
         filters = np.stack([states.at(times, np.arange(self.events.d)) for states in self.states], axis=1)
