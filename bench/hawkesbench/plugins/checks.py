@@ -1,6 +1,8 @@
 """The checks that every method should pass, built-in or not."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +26,20 @@ def _recover(method: Method, events: Events) -> Estimate:
     return checked_recover(method, events, _HINTS)[0]
 
 
-def _easy() -> tuple[Events, np.ndarray]:
-    """A cycle, a self-loop, a node with two parents and a node alone."""
-    theta = np.zeros((7, 7))
-    theta[[1, 2, 0, 3, 4, 4], [0, 1, 2, 3, 3, 5]] = 0.35
-    return simulate(Network(0.5, theta, 1.0), _T, seed=1), theta > 0
+def _simulate(method: Method, theta: Any, seed: int) -> Events:
+    return simulate(Network(0.5, theta, 1.0), _T * method.check_length, seed)
+
+
+def _easy_graph(method: Method) -> np.ndarray:
+    """A cycle, a self-loop, a node with two parents and a node alone, as far as the method can see them."""
+    edges = np.zeros((7, 7), bool)
+    edges[[1, 2, 4, 4], [0, 1, 3, 5]] = True
+    edges[0, 2], edges[3, 3] = method.finds_cycles, method.finds_self_loops
+    return edges
+
+
+def _easy(method: Method) -> Events:
+    return _simulate(method, 0.35 * _easy_graph(method), seed=1)
 
 
 def _expect(estimate: Estimate, truth: np.ndarray, what: str) -> None:
@@ -39,17 +50,16 @@ def _expect(estimate: Estimate, truth: np.ndarray, what: str) -> None:
 
 
 def _orientation(method: Method) -> None:
-    network = Network(0.5, [[0, 0], [0.6, 0]], 1.0)
-    _expect(_recover(method, simulate(network, _T, seed=2)), network.edges.toarray(), "source 0 driving target 1")
+    edges = np.array([[False, False], [True, False]])
+    _expect(_recover(method, _simulate(method, 0.6 * edges, seed=2)), edges, "source 0 driving target 1")
 
 
 def _easy_recovery(method: Method) -> None:
-    events, truth = _easy()
-    _expect(_recover(method, events), truth, "an easy network")
+    _expect(_recover(method, _easy(method)), _easy_graph(method), "an easy network")
 
 
 def _relabelled_nodes(method: Method) -> None:
-    events, order = _easy()[0], np.array([4, 6, 0, 5, 2, 1, 3])
+    events, order = _easy(method), np.array([4, 6, 0, 5, 2, 1, 3])
     assert events.x0 is not None
     moved = Events(events.times, np.argsort(order)[events.nodes], events.d, events.T, events.x0[order])
     _expect(
@@ -59,7 +69,7 @@ def _relabelled_nodes(method: Method) -> None:
 
 def _determinism(method: Method) -> None:
     # Little data, so that the answer is in doubt and any randomness shows.
-    events = simulate(Network(0.5, 0.35 * _easy()[1], 1.0), 150.0, seed=3)
+    events = simulate(Network(0.5, 0.35 * _easy_graph(method), 1.0), 150.0, seed=3)
     first, second = _recover(method, events), _recover(method, events)
     _expect(second, first.edges.toarray(), "its own first answer")
     if not np.allclose(first.scores.toarray(), second.scores.toarray(), rtol=1e-5, atol=1e-9):
@@ -67,11 +77,11 @@ def _determinism(method: Method) -> None:
 
 
 def _input_unchanged(method: Method) -> None:
-    _recover(method, _easy()[0])
+    _recover(method, simulate(Network(0.5, 0.35 * _easy_graph(method), 1.0), 150.0, seed=1))
 
 
 def _silent_nodes(method: Method) -> None:
-    events = _easy()[0]
+    events = _easy(method)
     found = _recover(method, Events(events.times, events.nodes + 1, events.d + 2, events.T)).edges.toarray()
     if found[[0, -1]].any() or found[:, [0, -1]].any():
         raise Breach("a node with no events has an edge")
@@ -84,10 +94,39 @@ def _tiny_input(method: Method) -> None:
 
 
 def _no_edges_on_noise(method: Method) -> None:
-    noise = Network(0.5, np.zeros((6, 6)), 1.0)
-    fooled = sum(_recover(method, simulate(noise, _T, seed)).edges.nnz > 0 for seed in range(4))
+    fooled = sum(_recover(method, _simulate(method, np.zeros((6, 6)), seed)).edges.nnz > 0 for seed in range(4))
     if fooled > 1:
         raise Breach(f"it found edges in {fooled} of 4 sets of independent Poisson streams")
+
+
+def _options_matter(method: Method) -> None:
+    """An option that changes nothing would make a tuned method look as good as it can be."""
+    tracks = {"informed": Hints(beta=1.0, k=3, theta_min=0.2)}
+    if set(method.needs) <= {"beta"}:
+        tracks["blind"] = Hints(beta=1.0)
+    for track, hints in tracks.items():
+        for option, values in method.search_space(hints).items():
+            if not any(_changes(method, option, values, _doubtful(seed), hints) for seed in range(5)):
+                raise Breach(f"every value of {option} in search_space gives the same result with hints={track}")
+
+
+def _doubtful(seed: int) -> Events:
+    """Weights from far too weak to clear, so that any bar has pairs on both sides of it and near it."""
+    rng = np.random.default_rng(seed)
+    theta = rng.uniform(0, 0.5, (12, 12)) * (rng.random((12, 12)) < 0.25)
+    theta /= np.maximum(theta.sum(axis=1, keepdims=True) / 0.7, 1)
+    return simulate(Network(0.2, theta, 1.0), 500.0, seed)
+
+
+def _changes(method: Method, option: str, values: list[Any], events: Events, hints: Hints) -> bool:
+    def result(value: Any) -> list[np.ndarray]:
+        estimate = checked_recover(replace(method, **{option: value}), events, hints)[0]
+        return [
+            matrix.toarray() for matrix in (estimate.edges, estimate.scores, estimate.weights) if matrix is not None
+        ]
+
+    first = result(values[0])
+    return any(not np.array_equal(first, result(value)) for value in reversed(values[1:]))
 
 
 CHECKS: dict[str, Callable[[Method], None]] = {
@@ -99,4 +138,5 @@ CHECKS: dict[str, Callable[[Method], None]] = {
     "silent nodes": _silent_nodes,
     "tiny input": _tiny_input,
     "no edges on noise": _no_edges_on_noise,
+    "options matter": _options_matter,
 }
