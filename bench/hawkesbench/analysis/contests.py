@@ -174,10 +174,10 @@ def _fields(cells: list[list[Curve]], variants: list[str]) -> dict[Curve, tuple[
     for cell in cells:
         # Left paired, the draws would call a method surely better that never lost one of a handful of trials.
         halves = [curve.crossings[0.5] for curve in cell]
-        T50 = np.array([np.append(half.T, rng.permutation(half.draws)) for half in halves])
+        T50 = np.array([np.append(half.T, rng.permutation(half.draws)) for half in halves], np.float32)
         measured = [curve.columns["T"][curve.columns["trials"] > 0] for curve in cell]
-        shortest, longest = np.array([(T[0], T[-1]) for T in measured]).T[:, :, None]
-        noise = rng.standard_normal(T50.shape)
+        shortest, longest = np.array([(T[0], T[-1]) for T in measured], np.float32).T[:, :, None]
+        noise = rng.standard_normal(T50.shape, np.float32)
         noise[:, 0] = 0
         field = _Field(
             np.array([numbers[curve.variant] for curve in cell]),

@@ -1,7 +1,7 @@
 """From trial records to curves, their points and their crossings."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,13 +10,17 @@ import numpy as np
 import pandas as pd
 
 from hawkesbench.analysis.records import CEILING, FAILURES, MEASURES, Record, with_cut
-from hawkesbench.analysis.statistics import Crossing, crossing, means_with_margins, rate_draws, wilson
-from hawkesbench.analysis.trials import Collector, Trials
+from hawkesbench.analysis.statistics import Crossing, Threshold, crossing, means_with_margins, rate_draws, wilson
+from hawkesbench.analysis.trials import Collector, NamedRows, Trials
 from hawkesbench.errors import InputError
 
 Key = TypeVar("Key", bound=Hashable)
 LEVELS = (0.5, 0.9)
 _NOT_AVERAGED = ("T", "T_over_log_d", "trial", "finished", "exact", "screened", "graph_probability")
+_IDENTITY = (
+    *(kind + end for kind in ("method", "scenario") for end in ("", "_options", "_changes", "_code", "_version")),
+    *("curve", "hints", "d", "cut", "code", "scoring_version", "release", "published", "imported", "bound"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Curve:
     """The reported trials of one cell. ``method_options`` and ``scenario_options`` tell it from its siblings.
 
     Attributes:
-        identity: One of its records, for the fields that all of them share.
+        identity: The fields that all of its records share.
         long: Its trials far beyond the transition, which are no points of the curve.
     """
 
@@ -79,19 +83,19 @@ class Curve:
         return float(self.trials.numbers["finished"].max())
 
     @cached_property
-    def columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> Mapping[str, np.ndarray]:
         """For each T: the counts of trials, the rate of exact recovery, and the mean of every other number."""
-        return counts_by_length(self.trials) | self._averages[0]
+        return ChainMap(self._averages[0], counts_by_length(self.trials))  # type: ignore[arg-type]
 
     @property
-    def margins(self) -> dict[str, np.ndarray]:
+    def margins(self) -> NamedRows:
         """Half the width of the 95% interval of each mean."""
         return self._averages[1]
 
     @cached_property
     def points(self) -> pd.DataFrame:
         """`columns` as a table."""
-        return pd.DataFrame(self.columns)
+        return pd.DataFrame(dict(self.columns))
 
     @cached_property
     def crossings(self) -> dict[float, Crossing]:
@@ -102,9 +106,9 @@ class Curve:
         return self._crossings(self.trials.numbers[outcome] == 1, levels)
 
     @cached_property
-    def best_cut(self) -> Crossing | None:
+    def best_cut(self) -> Threshold | None:
         """T50 had each trial's scores been cut at their best threshold."""
-        return self.crossings_of("separable", LEVELS[:1]).get(LEVELS[0])
+        return self.crossings_of("separable", (0.5,))[0.5].threshold if self.crossings else None
 
     def censored(self, level: float) -> bool:
         """Whether the threshold would differ had the trials that ran out of time succeeded."""
@@ -115,13 +119,13 @@ class Curve:
         return hopeful[level].T != self.crossings[level].T
 
     @cached_property
-    def _averages(self) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    def _averages(self) -> tuple[NamedRows, NamedRows]:
         numbers = {name: values for name, values in self.trials.numbers.items() if name not in _NOT_AVERAGED}
         if not np.isnan(numbers["exact_signed"]).all():
             # Like exact recovery itself, it counts failures against the method.
             numbers["exact_signed"] = np.where(self.trials.have(*FAILURES), 0, numbers["exact_signed"])
         means, margins = means_with_margins(np.array(list(numbers.values())), _starts(self.trials))
-        return dict(zip(numbers, means, strict=True)), dict(zip(numbers, margins, strict=True))
+        return NamedRows(numbers, means), NamedRows(numbers, margins)
 
     def _crossings(self, outcomes: np.ndarray, levels: tuple[float, ...]) -> dict[float, Crossing]:
         tried = np.flatnonzero(self.trials.tried)
@@ -167,7 +171,7 @@ def curves_of(records: Iterable[Record] | pd.DataFrame) -> list[Curve]:
             if "cut_used" in record:
                 cuts_used[key] = record["cut_used"]
             if record["phase"] == "main" and key not in identities:
-                identities[key] = with_cut({name: record[name] for name in record.keys() - {"training", "traceback"}})
+                identities[key] = with_cut({name: record[name] for name in _IDENTITY if name in record})
         for key, identity in identities.items():
             trials = collectors.pop((key, "main")).finish()
             long = collectors.pop((key, "long")).finish() if (key, "long") in collectors else None

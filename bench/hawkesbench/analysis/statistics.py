@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -67,6 +68,18 @@ def _trial_weights(stream: int, seed: int, count: int) -> Iterator[tuple[int, np
         yield first, rng.standard_exponential((min(_BLOCK, count - first), DRAWS))
 
 
+class Threshold(NamedTuple):
+    """A `Crossing` without its draws: the estimate and its `interval`."""
+
+    T: float
+    low: float
+    high: float
+
+    @property
+    def found(self) -> bool:
+        return 0 < self.T < np.inf
+
+
 @dataclass(frozen=True)
 class Crossing:
     """Where a curve reaches a level. 0 stands for "before the first T" and infinity for "after the last"."""
@@ -77,6 +90,10 @@ class Crossing:
     @property
     def found(self) -> bool:
         return 0 < self.T < np.inf
+
+    @cached_property
+    def threshold(self) -> Threshold:
+        return Threshold(self.T, *interval(self.draws))
 
 
 def crossing(T: np.ndarray, successes: np.ndarray, trials: np.ndarray, draws: np.ndarray, level: float) -> Crossing:

@@ -1,7 +1,8 @@
 """The tables of a report."""
 
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -179,7 +180,7 @@ class Tables:
                 rows.append({**curve.labels, "status": first.status, "trials": 1 + len(others), **first._asdict()})
         return _table(rows)
 
-    def _stacked(self, name: str, source: Callable[[Curve], dict[str, np.ndarray]]) -> np.ndarray:
+    def _stacked(self, name: str, source: Callable[[Curve], Mapping[str, np.ndarray]]) -> np.ndarray:
         parts = (source(one)[name] if name in source(one) else one.columns["T"] * np.nan for one in self.methods)
         return np.concatenate(list(parts))
 
@@ -198,7 +199,7 @@ def _blank_notes(curve: Curve) -> list[str]:
         for (name, measure), is_blank in zip(MEASURES.items(), blanks, strict=True):
             if is_blank:
                 names["not recorded" if name in unrecorded else measure.absent].append(name)
-        notes.append("; ".join(f"{', '.join(own)}: {reason}" for reason, own in names.items()))
+        notes.append(sys.intern("; ".join(f"{', '.join(own)}: {reason}" for reason, own in names.items())))
     return notes
 
 

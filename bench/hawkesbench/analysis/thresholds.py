@@ -4,7 +4,7 @@ import numpy as np
 
 from hawkesbench.analysis.curves import LEVELS, Curve, counts_by_length, crosses
 from hawkesbench.analysis.records import Record
-from hawkesbench.analysis.statistics import interval, ratio
+from hawkesbench.analysis.statistics import ratio
 from hawkesbench.theory.fano import Floor
 
 LONG_RUN = 16
@@ -23,8 +23,7 @@ def threshold(curve: Curve, level: float, ceiling: Curve | None, floors: dict[st
     notes = []
     own = curve.crossings[level]
     if own.found:
-        row["T"] = own.T
-        row["low"], row["high"] = interval(own.draws)
+        row["T"], row["low"], row["high"] = own.threshold
         for name, in_T in (("T_over_log_d", "T"), ("T_over_log_d_low", "low"), ("T_over_log_d_high", "high")):
             row[name] = row[in_T] / np.log(curve.d)
         if np.isnan(row["low"] + row["high"]):
@@ -64,8 +63,7 @@ def _add_limits(row: Record, curve: Curve, level: float, ceiling: Curve | None, 
 def _add_best_cut(row: Record, curve: Curve) -> list[str]:
     if curve.best_cut is None or not curve.best_cut.found:
         return ["the best cut does not cross"]
-    row["best_cut_T"] = curve.best_cut.T
-    row["best_cut_low"], row["best_cut_high"] = interval(curve.best_cut.draws)
+    row["best_cut_T"], row["best_cut_low"], row["best_cut_high"] = curve.best_cut
     if crosses(curve):
         row["separable_T"] = curve.best_cut.T
     open_ended = np.isnan(row["best_cut_low"] + row["best_cut_high"])

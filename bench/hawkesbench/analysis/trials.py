@@ -2,7 +2,9 @@
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from math import nan
 from typing import NamedTuple
 
@@ -24,6 +26,28 @@ class Trouble(NamedTuple):
     replay: str
 
 
+class NamedRows(Mapping[str, np.ndarray]):
+    """The rows of one array, by name. In a store of many short curves, an array for each would outweigh the numbers."""
+
+    def __init__(self, names: Iterable[str], rows: np.ndarray) -> None:
+        self._places = _places(tuple(names))
+        self._rows = rows
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._rows[self._places[name]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+@cache
+def _places(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: place for place, name in enumerate(names)}
+
+
 @dataclass(frozen=True, eq=False)
 class Trials:
     """One entry of each array for each trial, in the order of T, seed and number. A missing number is NaN.
@@ -33,7 +57,7 @@ class Trials:
         calibration: (10, 3) the count, stated probability and hits of each tenth of edge probability.
     """
 
-    numbers: dict[str, np.ndarray]
+    numbers: NamedRows
     seeds: np.ndarray
     statuses: np.ndarray
     troubles: list[Trouble]
@@ -91,7 +115,8 @@ class Collector:
             column[places.astype(int)] = np.where(np.isfinite(values), values, nan)
             numbers[name] = column[rows]
         troubles = [self._troubles[row] for row in rows[statuses[rows] != _STATUSES["ok"]].tolist()]
-        return Trials(numbers, seeds[rows], statuses[rows], troubles, self._calibration_of(rows))
+        packed = NamedRows(numbers, np.array(list(numbers.values())))
+        return Trials(packed, seeds[rows], statuses[rows], troubles, self._calibration_of(rows))
 
     def _calibration_of(self, rows: np.ndarray) -> np.ndarray:
         entries = np.frombuffer(self._calibration, np.float32).reshape(-1, 5)

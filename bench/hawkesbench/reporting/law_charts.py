@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from hawkesbench.analysis.curves import Curve, crosses, grouped
-from hawkesbench.analysis.statistics import interval
 from hawkesbench.analysis.tables import FEWEST_SIZES, FORMS, Tables
 from hawkesbench.reporting.cell_charts import exact_series, floor_label
 from hawkesbench.reporting.charts import LENGTH_AXIS, RECOVERY_AXIS, Axis, Chart, Series
@@ -124,7 +123,6 @@ def _size_axis(sizes: list[int]) -> Axis:
 
 
 def _thresholds(x: list[Any], curves: list[Curve], label: str, look: Look) -> Series:
-    halves = [curve.crossings[0.5] for curve in curves]
-    low, high = np.array([interval(half.draws) for half in halves]).T
+    T, low, high = np.array([curve.crossings[0.5].threshold for curve in curves]).T
     variant = "" if curves[0].is_ceiling else curves[0].variant
-    return Series("points", label, look, x, [half.T for half in halves], (low, high), variant=variant)
+    return Series("points", label, look, x, T, (low, high), variant=variant)

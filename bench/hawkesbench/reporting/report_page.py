@@ -1,5 +1,6 @@
 """The report's page: what ``report.html`` and ``report.js`` are given."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,8 @@ def _points(tables: Tables) -> Record:
 
 
 def _panel(panel: Panel) -> Record:
-    return {"place": panel.place, **_chart(panel.chart)}
+    """The chart travels as text, which takes a tenth of the memory, and is parsed only when it is shown."""
+    return {"place": panel.place, "json": json.dumps(_chart(panel.chart), separators=(",", ":"))}
 
 
 def _chart(chart: Chart) -> Record:

@@ -9,7 +9,7 @@ import pandas as pd
 from hawkesbench.analysis.contests import merit
 from hawkesbench.analysis.curves import Curve, crosses, extra_names, grouped
 from hawkesbench.analysis.records import Record
-from hawkesbench.analysis.statistics import Crossing, interval, ratio
+from hawkesbench.analysis.statistics import Crossing, Threshold, ratio
 from hawkesbench.analysis.tables import Tables
 
 if TYPE_CHECKING:
@@ -30,13 +30,14 @@ def with_interval(value: float, low: float, high: float, *, digits: int = 0) -> 
     return "" if math.isnan(value) else f"{shown(value)} ({shown(low)} to {shown(high)})"
 
 
-def length_needed(curve: Curve, crossing: Crossing | None) -> str:
+def length_needed(curve: Curve, crossing: Crossing | Threshold | None) -> str:
     """A crossing as T / log d, or on which side of the measured lengths it lies."""
     points = curve.columns
     if crossing is None:
         return "skipped"
     if crossing.found:
-        return with_interval(*(T / math.log(curve.d) for T in (crossing.T, *interval(crossing.draws))))
+        threshold = crossing.threshold if isinstance(crossing, Crossing) else crossing
+        return with_interval(*(T / math.log(curve.d) for T in threshold))
     if points["failed"].sum() == points["trials"].sum():
         return "failed"
     lengths = points["T_over_log_d"][points["trials"] > 0]

@@ -47,7 +47,7 @@ function showCharts(id, charts) {
   shown.forEach((chart, i) => drawChart(holder.children[i], chart));
 }
 
-const chartsHere = (...kinds) => kinds.flatMap((kind) => data.charts[kind].filter(isHere));
+const chartsHere = (...kinds) => kinds.flatMap((kind) => data.charts[kind].filter(isHere)).map(({ json }) => JSON.parse(json));
 
 // Rows are objects; a column that is empty in all of them is left out.
 function showRows(id, rows) {
