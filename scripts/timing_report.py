@@ -27,7 +27,7 @@ def fill(folder: Path, distinct_curves: bool) -> int:
         copy = first // len(published)
         with (folder / "records" / f"{copy}.jsonl").open("w") as file:
             for record in published[: RECORDS - first]:
-                changes = {"seed": copy}
+                changes: dict[str, object] = {"seed": copy}
                 if distinct_curves:
                     changes |= {"curve": f"{record['curve']}{copy}", "scenario_changes": f"copy={copy}"}
                 written = record | changes

@@ -166,6 +166,11 @@ def test_only_the_latest_edit_shows_unless_the_sweep_just_used_an_earlier_one():
     assert len({curve.variant for curve in told_apart(rebuilt)}) == 2
 
 
+def test_options_that_name_different_files_are_no_edits():
+    curves = [records(method_options={"weights": f"{n}.pt"}, method_changes=f"{n}.pt", method_code=n) for n in "ab"]
+    assert names(*curves) == ["mine a.pt", "mine b.pt"]
+
+
 def test_a_method_that_gives_scores_alone_is_labelled_by_the_cut_that_it_got():
     asked = [list(records(cut=cut, cut_used="refit")) for cut in ("own", "refit")]
     assert names(asked[0]) == names(*asked, current={curve[0]["curve"] for curve in asked}) == ["mine (refit)"]

@@ -175,7 +175,7 @@ def curves_of(records: Iterable[Record] | pd.DataFrame) -> list[Curve]:
         for key, identity in identities.items():
             trials = collectors.pop((key, "main")).finish()
             long = collectors.pop((key, "long")).finish() if (key, "long") in collectors else None
-            curves.append(_curve(identity, cuts_used.get(key, identity["cut"]), trials, long))
+            curves.append(_curve(identity, cuts_used.get(key) or identity["cut"], trials, long))
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:

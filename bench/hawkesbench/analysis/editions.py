@@ -93,7 +93,10 @@ def _lineage(curve: Curve, kind: str) -> tuple[Any, ...]:
     imported = kind == "method" and bool(curve.identity.get("imported"))
     # A ceiling is the same bound whoever's run measured it last.
     own = curve.key if kind == "method" and curve.is_ceiling else ""
-    return getattr(curve, kind), is_first_release(curve.identity), imported, own
+    # A plugin's code includes the files that it declares, so an option that names another file is no edit.
+    options = curve.identity.get(f"{kind}_options", {}).values()
+    files = tuple(value for value in options if isinstance(value, str) and ("." in value or "/" in value))
+    return getattr(curve, kind), is_first_release(curve.identity), imported, own, files
 
 
 def _place(curve: Curve) -> tuple[Any, ...]:

@@ -84,7 +84,8 @@ class Tables:
         table = _table(curve.labels for curve in self.methods).iloc[np.repeat(np.arange(len(sizes)), sizes)]
         names = dict.fromkeys(name for curve in self.methods for name in curve.columns)
         columns = {name: self._stacked(name, lambda curve: curve.columns) for name in names}
-        notes = [note for curve in self.methods for note in _blank_notes(curve)]
+        extras = extra_names(self.methods)
+        notes = [note for curve in self.methods for note in _blank_notes(curve, extras)]
         return pd.concat([table.reset_index(drop=True), pd.DataFrame({**columns, "note": notes})], axis=1)
 
     @cached_property
@@ -185,13 +186,14 @@ class Tables:
         return np.concatenate(list(parts))
 
 
-def _blank_notes(curve: Curve) -> list[str]:
+def _blank_notes(curve: Curve, extras: list[str]) -> list[str]:
     """For each point, why some of its cells are blank."""
     points = curve.columns
     blank = np.isnan([points[name] for name in MEASURES]).T
     unrecorded = NOT_IN_FIRST_RELEASE if is_first_release(curve.identity) else ()
     notes = []
-    for trials, failed, blanks in zip(points["trials"], points["failed"], blank.tolist(), strict=True):
+    for row, blanks in enumerate(blank.tolist()):
+        trials, failed = points["trials"][row], points["failed"][row]
         if trials == failed:
             notes.append("every trial failed" if trials else "every trial was skipped")
             continue
@@ -199,6 +201,8 @@ def _blank_notes(curve: Curve) -> list[str]:
         for (name, measure), is_blank in zip(MEASURES.items(), blanks, strict=True):
             if is_blank:
                 names["not recorded" if name in unrecorded else measure.absent].append(name)
+        if any(name not in points or np.isnan(points[name][row]) for name in extras):
+            names["not given for this curve"].append("some diagnostics or plugin metrics")
         notes.append(sys.intern("; ".join(f"{', '.join(own)}: {reason}" for reason, own in names.items())))
     return notes
 
