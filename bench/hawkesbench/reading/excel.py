@@ -21,7 +21,7 @@ def open_workbook(path: Path, sheet: str | None, roles: dict[str, str | None], s
     if sheet is not None and sheet not in book.sheet_names:
         raise InputError(f"{path.name} has no sheet {sheet!r}. Give --sheet with one of: {listing(book.sheet_names)}")
     sheets = {
-        name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in ([sheet] if sheet else book.sheet_names)
     }
     filled = [name for name, rows in sheets.items() if rows]

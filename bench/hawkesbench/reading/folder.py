@@ -18,8 +18,10 @@ from hawkesbench.reading.header import read_text
 from hawkesbench.reading.joined_times import time_columns
 from hawkesbench.reading.layout import Layout
 from hawkesbench.reading.limits import require_bytes
+from hawkesbench.reading.numbers import NUMBER
 from hawkesbench.reading.table import Table, from_trains, stacked, train_cells
 
+_HEADING_WITHIN = 20
 _TRAIN_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".npy")
 _STARTS_WITH_TIMES = rb'(\xef\xbb\xbf)?(#.*\n)*\s*("?(spike_)?times?"?\s+)?"?[-+]?\d[\d.,:/eETZ +-]*"?\s*(\n|\r|$)'
 
@@ -90,11 +92,19 @@ def _read_file(path: Path, layout: Layout) -> pd.Series | Table:
 
 
 def _lines(text: str, name: str) -> pd.Series:
-    """One time a line, or all on one line. Comments and a heading are passed over."""
+    """One time a line, or all on one line. Comments, a heading and all above it are passed over."""
     if "\n" not in text.strip() and re.fullmatch(r"([-+\d.eE]+(\s*[,;]\s*|\s+)){2,}[-+\d.eE]+", text.strip()):
         text = re.sub(r"[\s,;]+", "\n", text.strip())
     lines = pc.utf8_trim(pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten(), ' \t"')
     cells = pd.Series(pd.arrays.ArrowStringArray(lines), pd.RangeIndex(1, len(lines) + 1))
-    cells = cells[(cells != "") & ~cells.str.startswith("#")]
-    is_heading = len(cells) and (matches(cells.iloc[:1], "time", None) or (cells.iloc[0] == name and name[0].isalpha()))
-    return cells.iloc[1:] if is_heading else cells
+    # A spreadsheet's errors, such as #VALUE!, are no comments.
+    is_comment = cells.str.startswith("#")
+    if is_comment.any():
+        is_comment &= ~cells.str.fullmatch(r"#[A-Z/0]+[!?]?")
+    cells = cells[(cells != "") & ~is_comment]
+    for place, line in enumerate(cells.iloc[:_HEADING_WITHIN]):
+        if re.fullmatch(NUMBER, line):
+            break
+        if matches([line], "time", None) or line == name:
+            return cells.iloc[place + 1 :]
+    return cells

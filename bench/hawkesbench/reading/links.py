@@ -48,10 +48,14 @@ def _pairs(source: Any, labels: list[str], encoding: str) -> np.ndarray:
     with opened(source, Layout(encoding=encoding), {"source": "source", "target": "target"}) as table:
         frame = table.whole()
     places = [place for side in ("source", "target") for place in matches(frame.columns, side, side)]
-    if len(places) != 2 and frame.shape[1] != 2:
+    cells = frame.astype(object).fillna("").map(label)
+    if len(places) != 2:
+        places = [place for place in range(frame.shape[1]) if (cells.iloc[:, place] != "").any() or frame.empty]
+    if len(places) > 2:
+        places = [place for place in places if cells.iloc[:, place].isin(labels).mean() > 0.5]
+    if len(places) != 2:
         raise InputError("--links must have two columns of sites, or name those source and target")
-    frame = frame.iloc[:, places] if len(places) == 2 else frame
-    pairs = frame.astype(object).fillna("").map(label).to_numpy(object).reshape(-1, 2)
+    frame, pairs = frame.iloc[:, places], cells.iloc[:, places].to_numpy(object)
     if (blank := (pairs == "").any(axis=1)).any():
         raise InputError(f"--links: {row_name(frame.index, int(blank.argmax()))} lacks a site")
     header = [label(name) for name in frame.columns]

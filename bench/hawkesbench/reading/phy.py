@@ -12,7 +12,8 @@ from hawkesbench.reading.cells import listing
 from hawkesbench.reading.columns import matches
 from hawkesbench.reading.delimited import read_delimited
 from hawkesbench.reading.header import read_text
-from hawkesbench.reading.numbers import NUMBER
+from hawkesbench.reading.layout import Spelling
+from hawkesbench.reading.numbers import NUMBER, parse_numbers
 from hawkesbench.reading.table import Table, numbered
 
 # A person's curation comes before the sorter's own labels.
@@ -50,5 +51,5 @@ def _noise_clusters(folder: Path, encoding: str) -> list[int]:
         groups = matches(table.columns, "group", "group") or matches(table.columns, "group", "KSLabel")
         if ids and groups:
             noise = table.iloc[:, ids[0]][table.iloc[:, groups[0]].str.lower() == "noise"]
-            return sorted({int(cluster) for cluster in noise})
+            return np.unique(parse_numbers(noise, Spelling())).astype(int).tolist()
     return []

@@ -20,7 +20,7 @@ from hawkesbench.reading.sources import opened
 Rows = Literal["source", "target"]
 Pairs = list[tuple[str, str]]
 Places = tuple[tuple[int, int], ...]
-_VERDICTS = {"1": 1, "1.0": 1, "true": 1, "yes": 1, "0": 0, "0.0": 0, "false": 0, "no": 0}
+_VERDICTS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def read_truth(
@@ -58,9 +58,9 @@ def read_known(source: Any, labels: Sequence[str], encoding: str, acyclic: bool)
     try:
         table = _edge_table(source, encoding)
         cells = as_text(table.iloc[:, column(list(table.columns), "edge", "edge")])
-        verdicts = cells.str.lower().map(_VERDICTS)
-        if verdicts.isna().any():
-            refuse(cells, verdicts.isna(), "is neither 1 nor 0")
+        verdicts = pd.to_numeric(cells.str.lower().replace(_VERDICTS), errors="coerce")
+        if not verdicts.isin([0, 1]).all():
+            refuse(cells, ~verdicts.isin([0, 1]), "is neither 1 nor 0")
         pairs = _pairs(table, labels)
         if strangers := sorted({name for pair in pairs for name in pair} - set(labels)):
             raise InputError(f"the recording has no node {listing(map(repr, strangers))}")

@@ -55,16 +55,25 @@ def _converted(stamps: Stamps, cells: pd.Series, powers: np.ndarray) -> tuple[St
     return replace(stamps, values=values, ticks=10 ** (finest - int(powers[0]))), [note]
 
 
+def _is_a_power_of_1000(factor: float) -> bool:
+    """To within a third."""
+    thousands = np.log10(factor) / 3
+    return bool(abs(thousands - round(thousands)) < 0.04)
+
+
 def _refuse_a_step(values: np.ndarray, cells: pd.Series, nodes: np.ndarray) -> None:
     """From one row to the next the times grow or shrink a thousandfold, and so do the gaps between them."""
     earlier, later = values[_ENOUGH : -_ENOUGH - 1], values[_ENOUGH + 1 : -_ENOUGH]
     steps = np.flatnonzero(((later / 500 > earlier) | (earlier / 500 > later)) & (earlier > 0) & (later > 0))
+    # Rows that are grouped by node or by trial start again many times, now and then at a thousandth.
+    restarts = np.count_nonzero(later < earlier / 2)
     for place in steps[:100] + _ENOUGH + 1:
         before, after = values[place - _ENOUGH : place].astype(float), values[place : place + _ENOUGH].astype(float)
         factor = after[0] / before[-1]
         gaps = [np.median(np.diff(side)) for side in (before, after)]
         same_nodes = np.isin(nodes[place : place + _ENOUGH], nodes[place - _ENOUGH : place]).any()
-        if same_nodes and min(gaps) > 0 and 0.1 < gaps[1] / gaps[0] / factor < 10:
+        is_sudden = _is_a_power_of_1000(factor) and (factor > 1 or restarts == 1)
+        if is_sudden and same_nodes and min(gaps) > 0 and 0.1 < gaps[1] / gaps[0] / factor < 10:
             refuse(cells, np.arange(len(cells)) == place, f"is {factor:.3g} times that of the row before: {_ADVICE}")
 
 
@@ -78,6 +87,8 @@ def _refuse_a_node(values: np.ndarray, cells: pd.Series, nodes: np.ndarray) -> N
     for place in np.flatnonzero(lasts[busy[1:]] / 500 > lasts[busy[:-1]])[:1]:
         late = np.isin(nodes, busy[place + 1 :])
         # A stray stamp makes one node end late, but leaves its other times where they were.
-        if np.median(values[late]) / 100 > lasts[busy[place]]:
+        if np.median(values[late]) / 100 > lasts[busy[place]] and _is_a_power_of_1000(
+            lasts[busy[-1]] / lasts[busy[place]]
+        ):
             few = late if 2 * (place + 1) > len(busy) else np.isin(nodes, busy[: place + 1])
             refuse(cells, few, f"belongs to a node whose times differ a thousandfold from other nodes': {_ADVICE}")

@@ -59,9 +59,16 @@ def _from_times(frame: pd.DataFrame, table: Table) -> Table:
     names = [label(cells.name) for cells in columns]
     if "" in names or any(re.fullmatch(r"-?\d+[.,]\d+(e[-+]\d+)?", name) for name in names):
         raise InputError("each column of times needs its node's name in the first row")
-    trains = [cells[~is_nan(cells)] for cells in columns]
+    trains = [_filled(cells) for cells in columns]
     notes = [*table.notes, f"Each of the {len(names):,} columns was read as the times of one node."]
     return from_trains(names, trains, [f"column {name}" for name in names], delimiter=table.delimiter, notes=notes)
+
+
+def _filled(cells: pd.Series) -> pd.Series:
+    """A column may end early, or have a value only in its own node's rows. A few holes stay, to be refused."""
+    filled = ~is_nan(cells)
+    length = int(np.flatnonzero(filled).max(initial=-1)) + 1
+    return cells.iloc[:length] if filled.sum() > 0.95 * length else cells[filled]
 
 
 def _are_trains(table: Table, layout: Layout) -> bool:
