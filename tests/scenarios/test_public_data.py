@@ -91,7 +91,7 @@ def test_development_scores_hold(shared, pattern, truth, sequence, least):
 )
 def test_recordings_without_a_truth_give_a_page(shared, tmp_path, pattern, options):
     assert "Long enough?" in call("recover", next(shared.glob(pattern)), *options, "--out", tmp_path / "edges.csv")
-    assert "data:image/png" in (tmp_path / "edges.html").read_text("utf-8")
+    assert "Goodness of fit" in (tmp_path / "edges.html").read_text("utf-8")
 
 
 def test_a_recording_is_a_scenario_that_shows_f1_against_length(shared, tmp_path):

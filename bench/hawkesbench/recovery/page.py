@@ -72,7 +72,9 @@ def _describe(findings: Findings, pairs: Pairs, why: str = "") -> list[dict[str,
 def _misses(findings: Findings) -> list[dict[str, Any]]:
     """The pairs that came nearest to being edges, and those that were set aside for a reason."""
     estimate = findings.estimate
-    copies = np.array([own.nodes for own in findings.duplicates], int).reshape(-1, 2)
+    # Each pair of duplicates is shown in the direction that the method preferred.
+    directed = [max(own.nodes, own.nodes[::-1], key=lambda pair: estimate.scores[pair]) for own in findings.duplicates]
+    copies = np.array(directed, int).reshape(-1, 2)
     duplicates = sparse.csr_array((np.ones(len(copies), bool), tuple(copies.T)), estimate.edges.shape)
     kinds = {"likely duplicate": duplicates, "cannot be told from shared input": estimate.ambiguous}
     kinds["too little evidence"] = estimate.scores.sign() != 0

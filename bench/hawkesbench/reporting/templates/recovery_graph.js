@@ -1,5 +1,7 @@
 // The graph, its filter, and the relatives of the node that is picked.
 const NAMED_UP_TO = 70;
+// More lines than this hide each other.
+const LINES_AT_ONCE = 200;
 const isPlaced = (node) => data.places[node][0] !== null;
 const nodeSize = data.names.length > NAMED_UP_TO ? 8 : 16;
 
@@ -8,7 +10,7 @@ async function setUpGraph() {
   byId("filter").hidden = ![...data.edges, ...data.misses].some((pair) => pair.probability !== null);
   byId("least").value = Math.floor(100 * Math.min(0.5, ...stated)) / 100;
   byId("node").append(...data.names.map((_, node) => page.element("option", { value: node }, shortName(node))));
-  byId("least").oninput = byId("node").onchange = drawGraph;
+  byId("least").oninput = byId("node").onchange = byId("every").onchange = drawGraph;
   (await drawGraph()).on("plotly_click", ({ points: [point] }) => {
     const [kind, place] = point.customdata;
     if (kind === 0) pickNode(byId("node").value === String(place) ? "" : place);
@@ -34,16 +36,20 @@ function drawGraph() {
   const pairs = [...data.edges, ...data.misses].map((pair, place) => ({ pair, place })).filter(({ pair }) => passes(pair));
   const touches = ({ pair }) => picked === null || pair.source === picked || pair.target === picked;
   const between = pairs.filter(({ pair }) => pair.source !== pair.target && isPlaced(pair.source) && isPlaced(pair.target));
+  between.sort((one, other) => Math.abs(other.pair.ratio) - Math.abs(one.pair.ratio));
+  const shown = byId("every").checked ? between : between.slice(0, LINES_AT_ONCE);
   const own = pairs.filter(touches).map(({ pair }) => pair);
   const hidden = data.names.filter((_, node) => !isPlaced(node)).length;
   byId("least-shown").textContent = least.toFixed(2);
+  byId("crowded").hidden = between.length <= LINES_AT_ONCE;
   byId("drawn").textContent = `${pairs.filter(({ pair }) => !pair.why).length} of ${data.edges.length} edges` +
+    (shown.length < between.length ? `; the ${shown.length} strongest are drawn, and all of a node that is picked` : "") +
     (hidden ? `; the ${hidden} least connected nodes are not drawn` : "");
   listRelatives(picked, own);
-  const faint = picked === null && between.length > 150;
+  const fine = nodeSize < 16 || shown.length > 100;
   const traces = [
-    ...lineTraces(between.filter((line) => !touches(line)), 0.06),
-    ...lineTraces(between.filter(touches), faint ? 0.45 : 1),
+    ...(picked === null ? lineTraces(shown, fine ? 0.7 : 1, fine) : lineTraces(shown.filter((line) => !touches(line)), 0.08, fine)),
+    ...(picked === null ? [] : lineTraces(between.filter(touches), 1, false)),
     nodeTrace(picked, own, pairs.map(({ pair }) => pair)),
   ];
   const bare = { visible: false };
@@ -54,18 +60,18 @@ function drawGraph() {
 }
 
 // A trace has one colour and width, so lines are grouped by those. Each bends, which parts it from its reverse.
-function lineTraces(lines, opacity) {
+function lineTraces(lines, opacity, fine) {
   const strongest = Math.max(...data.edges.filter((pair) => pair.source !== pair.target).map((pair) => Math.abs(pair.ratio)), 1e-12);
   const groups = new Map();
   for (const line of lines) {
-    const width = (nodeSize / 16) * (1 + Math.ceil((3 * Math.abs(line.pair.ratio)) / strongest) * 0.8);
+    const width = (fine ? 0.35 : 0.9) * (1 + Math.ceil((3 * Math.abs(line.pair.ratio)) / strongest) * 0.8);
     const key = `${colourOf(line.pair)} ${width}`;
     if (!groups.has(key)) groups.set(key, { width, members: [] });
     groups.get(key).members.push(line);
   }
   return [...groups.values()].flatMap(({ width, members }) => {
     const { pair: first } = members[0];
-    const color = colourOf(first), head = nodeSize > 8 ? 12 : 7;
+    const color = colourOf(first), head = fine ? 8 : 15;
     const paths = members.map(({ pair }) => bentLine(data.places[pair.source], data.places[pair.target]));
     const along = (axis) => paths.flatMap((path) => [...path.map((point) => point[axis]), null]);
     const drawn = {
