@@ -50,6 +50,16 @@ def test_the_flaw_is_named_and_the_graph_is_right(words):
     assert edges == CHAIN
 
 
+def test_the_verdict_says_when_a_clock_is_too_coarse():
+    edges, summary = outcome(ROWS.assign(time=ROWS.time.where(ROWS.node != "c", ROWS.time // 5 * 5)))
+    assert ("c", "b") not in edges
+    assert "the clock of c is too coarse" in summary
+
+
+def test_markers_with_one_event_may_come_first_and_last():
+    assert outcome(plus(ROWS, [-1.0, 4001.0], ["START", "STOP"]))[0] == CHAIN
+
+
 def test_spikes_counted_twice_are_no_edge():
     spikes = chain(T=400.0, rate=4.0, beta=200.0, ratio=0.2)
     copies = spikes.time[spikes.node == "c"][::5] + 2e-4

@@ -17,7 +17,7 @@ from hawkesbench.model.hints import Hints
 from hawkesbench.plugins.calling import checked_recover
 from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.plugins.method import Method
-from hawkesbench.plugins.registry import DEFAULT_METHOD, build, find, load_method
+from hawkesbench.plugins.registry import DEFAULT_METHOD, build, load_method
 from hawkesbench.reading.layout import Layout
 from hawkesbench.reading.recording import read_recording
 from hawkesbench.reading.truth import Rows, read_known, read_truth
@@ -53,7 +53,7 @@ def recover(
         layout: ``time``, ``node``, ``sequence``, ``site``, ``links``, ``inputs`` and the other fields of `Layout`.
     """
     hints, reading = Hints(beta, k, theta_min, acyclic=acyclic), build(Layout, layout, "recover")
-    solver = load_method(method, **{**find("method", str(method)).recording_options, **(options or {})})
+    solver = load_method(method, **(options or {}))
     if lacking := [name for name in solver.needs if name != "beta" and getattr(hints, name) is None]:
         raise InputError(f"{method} must be told " + " and ".join(f"--{name.replace('_', '-')}" for name in lacking))
     _log.info("Reading", extra=Stage.READ)

@@ -13,7 +13,7 @@ from hawkesbench.recovery.findings import Findings
 
 _NAMED = 5
 # A clock is called coarser from this many times the finest step.
-_COARSER = 3.0
+COARSER = 3.0
 
 
 def what_was_read(findings: Findings) -> list[str]:
@@ -101,7 +101,7 @@ def _coarse_clocks(findings: Findings) -> list[str]:
         return []
     # A step far below a node's mean gap cannot be seen, so a continuous clock is known only to be finer than that.
     finest = np.where(steps > 0, steps, 1e-4 * events.T / np.maximum(events.counts, 1))[busy].min()
-    coarse = np.flatnonzero(steps > _COARSER * finest)
+    coarse = np.flatnonzero(steps > COARSER * finest)
     if not len(coarse) or len(coarse) == events.d:
         return []
     named = listing(f"{findings.names[node]} ({findings.recording.clock.duration(steps[node])})" for node in coarse)

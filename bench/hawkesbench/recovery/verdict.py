@@ -5,6 +5,7 @@ import numpy as np
 from hawkesbench.model.network import spectral_radius
 from hawkesbench.reading.cells import listing
 from hawkesbench.recovery.findings import Findings, time_scales
+from hawkesbench.recovery.inspection import COARSER
 from hawkesbench.theory.adequacy import detectable_branching
 
 # A recording that would miss a typical edge of this branching ratio says next to nothing.
@@ -74,9 +75,11 @@ def _slowest_decay(findings: Findings) -> float:
     between, events = _between_nodes(findings), findings.events
     if findings.beta_given:
         return findings.beta
-    if not between.any():
+    if not len(between):
         return min(findings.beta, float(np.median(events.counts[events.counts > 0])) / events.T)
-    return 1 / float(np.median(time_scales(findings.estimate, findings.beta, findings.ranked)[1][between]))
+    return 1 / float(
+        np.median(time_scales(findings.estimate, findings.beta, findings.ranked)[1][between | ~between.any()])
+    )
 
 
 def _answer(findings: Findings, limit: float) -> str:
@@ -85,6 +88,8 @@ def _answer(findings: Findings, limit: float) -> str:
     near_the_limit = "Not for the exact graph: some edges are near the limit of what it can show."
     if limit > _BLIND_ABOVE:
         return "No: the recording is too short. Even strong edges could be missing."
+    if blurred := _blurred_nodes(findings):
+        return f"Not for the exact graph, at any length: the clock of {listing(blurred)} is too coarse to order events."
     if not between.any() and limit > _MODEST_EDGE:
         return "No: the recording is too short to rule out edges of modest strength."
     if between.any() and limit > np.median(ratios[between]):
@@ -97,14 +102,27 @@ def _answer(findings: Findings, limit: float) -> str:
         )
     if (ratios < detectable_branching(findings.events, findings.beta, *findings.ranked)).any():
         return near_the_limit
-    if any(misfit(values) > _MISFIT for values in findings.rescaled.values()):
+    if any(_misfit(values) > _MISFIT for values in findings.rescaled.values()):
         return (
             f"Not known: the model of {findings.method} does not fit this recording, and a misfit can pass for edges."
         )
     return "Yes, for edges above the following limit."
 
 
-def misfit(uniforms: np.ndarray) -> float:
+def _blurred_nodes(findings: Findings) -> list[str]:
+    """Nodes whose effects can begin and end within a step of their clock, and so leave no direction to be seen."""
+    steps, estimate = findings.mended.resolutions, findings.estimate
+    latencies, durations = time_scales(estimate, findings.beta, findings.ranked)
+    lag = np.median(latencies + durations) if len(latencies) else 0.0
+    # Where all clocks are alike, the edges that were found say nothing of faster ones, but unexplained pairs do.
+    suspect = steps > COARSER * steps[findings.events.counts > 0].min()
+    if estimate.ambiguous is not None:
+        suspect[np.concatenate(estimate.ambiguous.nonzero())] = True
+    coarse = steps > (lag or 0.1 * findings.events.T / np.maximum(findings.events.counts, 1))
+    return [findings.names[node] for node in np.flatnonzero(suspect & coarse)]
+
+
+def _misfit(uniforms: np.ndarray) -> float:
     """The Kolmogorov-Smirnov distance from the uniform law, times the root of the sample's size."""
     levels = (np.arange(len(uniforms)) + 0.5) / len(uniforms)
     return float(np.abs(np.sort(uniforms) - levels).max() * np.sqrt(len(uniforms)))
