@@ -9,7 +9,7 @@ from hawkesbench.theory.fano import Floor
 
 LONG_RUN = 16
 # A point of the curve itself may stand in for the long run if it lies within this factor of it.
-_NEAR = 2**0.5
+NEAR = 2**0.5
 _FIGURES = ("T", "T_over_log_d", "low", "high", "T_over_log_d_low", "T_over_log_d_high")
 
 
@@ -79,7 +79,7 @@ def _add_long_run(row: Record, curve: Curve) -> list[str]:
     nearest = int(np.argmin(distance))
     if curve.long and distance[nearest] == np.inf:
         return [f"skipped at {LONG_RUN} T50: {curve.long.troubles[0].reason}"]
-    if not curve.long and distance[nearest] > np.log(_NEAR):
+    if not curve.long and distance[nearest] > np.log(NEAR):
         return [f"not run at {LONG_RUN} T50"]
     for name in ("T", "trials", "exact", "exact_rate", "exact_low", "exact_high"):
         row[f"long_{name}"] = points[name][nearest].item()

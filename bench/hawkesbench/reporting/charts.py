@@ -48,6 +48,11 @@ class Chart:
     y: Axis
     series: list[Series]
 
+    @property
+    def band_opacity(self) -> float:
+        """Fainter where there are many, so that bands lying on each other do not hide the lines."""
+        return min(0.12, 0.3 / max(1, sum(series.kind == "curve" for series in self.series)))
+
 
 LENGTH_AXIS = Axis("length observed, T / log d", log=True)
 RECOVERY_AXIS = Axis("share of trials recovered exactly", span=SHARE_RANGE)

@@ -22,6 +22,9 @@ _MOST_IN_LEGEND = 40
 _POINTS = 7.5
 # About this many letters fill a column.
 _LETTERS = 54
+# The room of a legend's sample line, and the longest label that leaves room for two columns.
+_SAMPLE_LETTERS = 8
+_LEGEND_LETTERS = 23
 _MARKERS = {
     "circle": "o",
     "square": "s",
@@ -40,9 +43,9 @@ def figure_of(charts: list[Chart], columns: int | None = None) -> Figure:
     rows = math.ceil(len(charts) / columns)
     labelled = {series.label: series for chart in charts for series in chart.series if series.label}
     entries = list(labelled.values())[:_MOST_IN_LEGEND]
-    widest = max((len(series.label) for series in entries), default=0)
-    legend_columns = max(1, _LETTERS * columns // (widest + 6))
-    labels = [_text(series.label, _LETTERS * columns - 6) for series in entries]
+    labels = [_text(series.label, _LEGEND_LETTERS) for series in entries]
+    widest = max((len(line) for label in labels for line in label.splitlines()), default=0)
+    legend_columns = max(1, (_LETTERS + _SAMPLE_LETTERS) * columns // (widest + _SAMPLE_LETTERS))
     legend_lines = math.ceil(sum(1 + label.count("\n") for label in labels) / legend_columns)
     panel = max(_PANEL_INCHES, 0.7 + _LINE_INCHES * len(charts[0].y.ticks))
     figure = Figure((COLUMN_INCHES * columns, panel * rows + _LINE_INCHES * legend_lines), layout="constrained")
@@ -77,7 +80,7 @@ def _draw(axes: Axes, chart: Chart) -> None:
         colour = series.look.colour
         axes.plot(x, y, label=_text(series.label), **_style(series))
         if series.y_ends is not None and series.kind == "curve" and len(x) > 1:
-            axes.fill_between(x, *_known(series.y_ends, y), color=colour, alpha=0.1, linewidth=0)
+            axes.fill_between(x, *_known(series.y_ends, y), color=colour, alpha=chart.band_opacity, linewidth=0)
         elif series.y_ends is not None:
             axes.vlines(x, *_known(series.y_ends, y), color=colour, linewidth=0.7)
         if series.x_ends is not None:
@@ -125,4 +128,4 @@ def _known(ends: tuple[Numbers, Numbers], middle: np.ndarray) -> np.ndarray:
 
 def _text(text: str, width: int = _LETTERS) -> str:
     """Wrapped, and with no dollar sign left for matplotlib to read as mathematics."""
-    return textwrap.fill(text, max(width, 12), max_lines=3).replace("$", r"\$")
+    return textwrap.fill(text, max(width, 12), max_lines=5).replace("$", r"\$")

@@ -11,6 +11,7 @@ from hawkesbench.analysis.curves import Curve, crosses, extra_names, grouped
 from hawkesbench.analysis.records import Record
 from hawkesbench.analysis.statistics import Crossing, Threshold, ratio
 from hawkesbench.analysis.tables import Tables
+from hawkesbench.analysis.thresholds import LONG_RUN, NEAR
 
 if TYPE_CHECKING:
     from hawkesbench.running.tuning import Tuned
@@ -67,7 +68,7 @@ def leaderboard_row(tables: Tables, curve: Curve) -> Record:
         row["over ceiling"] = over + " of the looser one" * half["ceiling"].startswith("looser")
     row["exact at 16 T50"] = "no T50" if not crosses(curve) else "skipped" if curve.long else "not run"
     if "long_trials" in half:
-        row["exact at 16 T50"] = f"{half['long_exact_rate']:.0%} of {half['long_trials']}"
+        row["exact at 16 T50"] = _long_run(half)
     highest = np.fmax.reduce(curve.columns["f1"])
     row["highest F1"] = "no result" if np.isnan(highest) else f"{highest:.3f}"
     times = curve.columns["seconds"][~np.isnan(curve.columns["seconds"])]
@@ -111,7 +112,7 @@ def fixed_lengths(tables: Tables) -> pd.DataFrame:
     rows = []
     for point in tables.fixed_lengths.to_dict("records"):
         row = {name: point[name] for name in NAMES} | {"T / log d": f"{point['T_over_log_d']:g}"}
-        row["exact"] = f"{point['exact']} of {point['trials']}"
+        row["exact"] = f"{point['exact']} of {point['trials']}" + f", {point['failed']} failed" * bool(point["failed"])
         absent = "skipped" if not point["trials"] else "failed" if point["failed"] == point["trials"] else "not given"
         for name, title in titles.items():
             row[title] = _with_margin(point[name], point[f"{name}_margin"]) or absent
@@ -147,6 +148,13 @@ def text_table(table: pd.DataFrame) -> str:
     """Without the columns that hold no figure at all."""
     says_nothing = table.isna() | table.isin(["", "no T50", "no ceiling", "not run", "not given"])
     return table.loc[:, ~says_nothing.all()].to_string(index=False, na_rep="", float_format="{:.4g}".format)
+
+
+def _long_run(half: Record) -> str:
+    """More trials can move T50 after the long run was placed; then its true multiple is said."""
+    multiple = half["long_T"] / half["T"]
+    elsewhere = "" if 1 / NEAR <= multiple / LONG_RUN <= NEAR else f", at {multiple:.0f} T50"
+    return f"{half['long_exact_rate']:.0%} of {half['long_trials']}{elsewhere}"
 
 
 def _names(curve: Curve) -> dict[str, Any]:

@@ -10,7 +10,7 @@ function bars(ends, middle, colour) {
   return { symmetric: false, array: reach(high), arrayminus: reach(low), color: colour, thickness: 1.2, width: 0 };
 }
 
-function tracesOf(series) {
+function tracesOf(series, bandOpacity) {
   const { kind, label, look, x, y } = series;
   const name = label || series.variant;
   const banded = kind === "curve" && x.length > 1 && series.yEnds;
@@ -32,7 +32,7 @@ function tracesOf(series) {
   const band = {
     x: [...there, ...back].map((i) => x[i]),
     y: [...there.map((i) => low[i]), ...back.map((i) => high[i])],
-    mode: "none", fill: "toself", fillcolor: `${look.colour}18`,
+    mode: "none", fill: "toself", fillcolor: look.colour, opacity: bandOpacity,
     legendgroup: name, showlegend: false, hoverinfo: "skip",
   };
   return [band, main];
@@ -67,6 +67,8 @@ function axisOf(axis, values) {
 function drawChart(holder, chart) {
   const all = (name) => chart.series.flatMap((series) => [...series[name], ...(series[`${name}Ends`] ?? []).flat()]);
   const rows = chart.y.ticks?.length;
+  // As `Chart.band_opacity`, but of the methods that are chosen.
+  const bandOpacity = Math.min(0.12, 0.3 / chart.series.filter(({ kind }) => kind === "curve").length);
   const narrow = holder.clientWidth < 700;
   const layout = {
     title: { text: chart.title, font: { size: 14 } },
@@ -77,5 +79,5 @@ function drawChart(holder, chart) {
     legend: { tracegroupgap: 0, ...(narrow && { orientation: "h", y: -0.22 }) },
     hovermode: "closest",
   };
-  page.plot(holder, chart.series.flatMap(tracesOf), layout);
+  page.plot(holder, chart.series.flatMap((series) => tracesOf(series, bandOpacity)), layout);
 }

@@ -84,7 +84,8 @@ function showFixedLength() {
       if (mean[row] === null) return failed[row] === trials[row] ? "failed" : absent;
       return margin[row] ? `${mean[row]} ± ${margin[row]}` : mean[row];
     };
-    return [curve.variant, curve.cut, `${exact[row]} of ${trials[row]}`, ...measures.map(figure)];
+    const outcome = `${exact[row]} of ${trials[row]}${failed[row] ? `, ${failed[row]} failed` : ""}`;
+    return [curve.variant, curve.cut, outcome, ...measures.map(figure)];
   };
   page.table("fixed", { columns: ["method", "cut", "exact", ...measures.map(({ title }) => title)], rows: points.map(cellsOf) });
 }
