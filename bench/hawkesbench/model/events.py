@@ -88,17 +88,14 @@ class Events:
         parts = [part for sequence in sequences for part in sequence.split()]
         if len({(part.d, part._labels, part.sites is None, part.inputs is None) for part in parts}) != 1:
             raise InputError("join needs one or more sequences, all with the same nodes, sites and inputs")
-        bounds = np.cumsum([0.0, *(part.T for part in parts)])
-        times = np.concatenate([part.times + start for part, start in zip(parts, bounds, strict=False)])
-        nodes = np.concatenate([part.nodes for part in parts])
         first = parts[0]
+        times = np.concatenate([part.times for part in parts])
+        nodes = np.concatenate([part.nodes for part in parts])
         sites = None if first.sites is None else np.concatenate([part.sites for part in parts])
-        joined = cls(times, nodes, first.d, bounds[-1], labels=first._labels, sites=sites, links=first.links)
+        lengths, sizes = np.array([part.T for part in parts]), np.array([len(part) for part in parts])
+        joined = cls.in_sequences(times, nodes, first.d, lengths, sizes, sites=sites, links=first.links)
         inputs = [part.inputs for part in parts if part.inputs is not None]
-        vars(joined)["inputs"] = cls.join(inputs) if inputs else None
-        offsets = np.cumsum([0, *map(len, parts)])
-        vars(joined).update(bounds=frozen(bounds, float), offsets=frozen(offsets, np.int64))
-        return joined
+        return joined._with(_labels=first._labels, inputs=cls.join(inputs) if inputs else None)
 
     @classmethod
     def in_sequences(
