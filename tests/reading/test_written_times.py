@@ -101,6 +101,9 @@ def test_a_sixtieth_second_and_a_column_of_fractions():
     assert hb.read_events(six.assign(node="a")).T == 1.5
     split = pd.DataFrame({"secs": [1700000000, 1700000001], "nsecs": [750_000_000, 1], "node": "a"})
     assert hb.read_events(split).T == 0.250000001
+    assert hb.read_events(split.rename(columns={"secs": "timestamp"})).T == 0.250000001
+    logged = pd.DataFrame({"time": ["2024-01-01 10:00:00", "2024-01-01 10:00:01"], "ms": [500, 0], "node": "a"})
+    assert (hb.read_events(logged).T, hb.read_events(logged, time="time+ms").T) == (1, 0.5)
 
 
 def test_times_of_day_need_the_order_of_the_rows():

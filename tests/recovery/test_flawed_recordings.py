@@ -67,6 +67,8 @@ def test_spikes_counted_twice_are_no_edge():
     assert "A likely duplicate: c and d" in summary
     assert edges == CHAIN
     assert "duplicate" not in outcome(spikes)[1]
+    in_samples = plus(spikes, copies, "d").assign(time=lambda rows: rows.time * 3e4).rename(columns={"node": "unit"})
+    assert outcome(in_samples)[0] == CHAIN
 
 
 def test_a_fast_network_has_no_duplicates():

@@ -66,7 +66,9 @@ def label(value: object) -> str:
         value = value.decode(errors="backslashreplace")
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    return unicodedata.normalize("NFC", str(value)).rstrip("\0").strip()
+    # A file's name may hold bytes that are no text.
+    text = str(value).encode(errors="backslashreplace").decode()
+    return unicodedata.normalize("NFC", text).rstrip("\0").strip()
 
 
 def natural_order(name: str) -> tuple[list[Any], str]:

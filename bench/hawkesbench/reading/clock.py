@@ -55,9 +55,9 @@ class Clock:
         plainly = replace(spelling, time_format=None if self.kind == "date" else "elapsed", delimiter="")
         try:
             stamps = parse_times(cells, plainly, dated=True)
-        except InputError:
+        except InputError as error:
             if spelling.time_format is None:
-                raise
+                raise InputError(str(error).removeprefix("row of the option: ")) from None
             stamps = parse_times(cells, spelling)
         self.require_same_kind(stamps, f"{name} = {given}")
         return float(self.times(stamps)[0])

@@ -21,7 +21,10 @@ OBVIOUS = {
         "sensor sensor_id units neurons clusters cell_id unit_ids alarm_type",
     ],
     "sequence": ["sequence sequence_id seq seq_id trial trial_id"],
-    "count": ["count counts spike_count spike_counts event_count n_events n_spikes num_events num_spikes", "n"],
+    "count": [
+        "count counts spike_count spike_counts event_count n_events n_spikes num_events num_spikes",
+        "n events spikes",
+    ],
     "latitude": ["latitude lat"],
     "longitude": ["longitude lon lng long"],
 }

@@ -30,6 +30,7 @@ _PARTS = {name: part for part, names in _NAMES.items() for name in names.split()
 # The nanoseconds in each part of a day, and the most of them that the next larger part holds.
 _SIZES = {"hour": (3600 * NANOSECONDS, 24), "minute": (60 * NANOSECONDS, 60), "second": (NANOSECONDS, 61)}
 _SIZES |= {"millisecond": (10**6, 1000), "microsecond": (1000, 10**6), "nanosecond": (1, NANOSECONDS)}
+_COLUMNS_SEARCHED = 40
 _FRACTIONS = ("millisecond", "microsecond", "nanosecond")
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([A-Za-z.]{1,5})?\s*([+-][\d:]+)?"
 _DATE = r"\d{1,4}[-/. ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+\d{1,4}( 00:00:00)?|[A-Za-z]{3,9} \d{1,2},? \d{4}|(19|20)\d{6}"
@@ -38,31 +39,36 @@ _DATE = r"\d{1,4}[-/. ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+\d{1,4}( 00:00:00)?|[A-Za
 def time_columns(head: pd.DataFrame, given: str | None) -> dict[str, int]:
     """The place of the column for each part of the time: "stamp" for all of it, "date", "clock", "year" and so on."""
     names = list(head.columns)
-    if given:
-        if "+" not in given or given in map(str, names):
-            return {"stamp": column(names, "time", given)}
+    if given and "+" in given and given not in map(str, names):
         return _given_parts(head, [column(names, "time", name.strip()) for name in given.split("+")])
+    if given:
+        return {"stamp": column(names, "time", given)}
     found = matches(names, "time", None)
     parts = {_PARTS[plain(name)]: place for place, name in enumerate(names) if plain(name) in _PARTS}
-    whole = [place for place in found if place not in parts.values()]
-    dates = [place for place in range(len(names)) if _all_match(head.iloc[:, place], _DATE)] if len(names) < 200 else []
-    clocks = (
-        [place for place in range(len(names)) if _all_match(head.iloc[:, place], _CLOCK)] if len(names) < 200 else []
-    )
-    if {plain(names[place]) for place in whole} == {"date", "time"} and len(whole) == 2:
-        date, clock = sorted(whole, key=lambda place: plain(names[place]))
-        if _all_match(head.iloc[:, clock], r"\d{1,6}([.,]\d+)?") and _all_match(
-            head.iloc[:, date], rf"{_DATE}|\d{{5,6}}"
-        ):
-            return {"date": date, "clock": clock}
-    if whole and not set(whole) <= {*dates, *clocks}:
-        place = only(found, names, "time")
-        fractions = {
-            part: parts[part] for part in _FRACTIONS if part in parts and not look_numeric(head.iloc[:, place])
-        }
-        has_fractions = as_text(head.iloc[:, place]).str.contains(r":\d\d[.,]\d").any()
-        return {"stamp": place, **({} if has_fractions else fractions)}
-    return _found_parts(names, found, parts, dates, clocks)
+    whole = {plain(names[place]): place for place in found if place not in parts.values()}
+    if set(whole) == {"date", "time"} and _are_digits(head.iloc[:, whole["date"]], head.iloc[:, whole["time"]]):
+        return {"date": whole["date"], "clock": whole["time"]}
+    searched = sorted({*range(min(len(names), _COLUMNS_SEARCHED)), *found})
+    dates = [place for place in searched if _all_match(head.iloc[:, place], _DATE)]
+    clocks = [place for place in searched if _all_match(head.iloc[:, place], _CLOCK)]
+    if set(whole.values()) <= {*dates, *clocks}:
+        return _found_parts(names, found, parts, dates, clocks)
+    # Beside a whole stamp, a column called ms is more likely a duration than a part of it.
+    fractions = {part: parts[part] for part in _FRACTIONS if part in parts and len(plain(names[parts[part]])) > 2}
+    return _with_fractions(head, only(found, names, "time"), fractions)
+
+
+def _are_digits(date: pd.Series, clock: pd.Series) -> bool:
+    """Whether these may be a date, and a time of day with no separators."""
+    return _all_match(clock, r"\d{1,6}([.,]\d+)?") and _all_match(date, rf"{_DATE}|\d{{5,6}}")
+
+
+def _with_fractions(head: pd.DataFrame, place: int, fractions: dict[str, int]) -> dict[str, int]:
+    """Columns with fractions of a second add to a stamp that is in whole seconds."""
+    if fractions and _all_match(head.iloc[:, place], r"\d{10}"):
+        return {"second": place, **fractions}
+    in_whole_seconds = _all_match(head.iloc[:, place], r".*\d:\d\d:\d\d([^.,].*)?")
+    return {"stamp": place, **(fractions if in_whole_seconds else {})}
 
 
 def _found_parts(
@@ -96,7 +102,8 @@ def _given_parts(head: pd.DataFrame, places: list[int]) -> dict[str, int]:
         elif _all_match(head.iloc[:, place], _DATE):
             parts[number] = "date"
     if len(places) == 2:
-        parts = [parts[0] or "date", parts[1] or "clock"]
+        whole = "second" if look_numeric(head.iloc[:, places[0]]) else "stamp"
+        parts = [parts[0] or (whole if parts[1] in _FRACTIONS else "date"), parts[1] or "clock"]
     in_order = ["date"] if parts[0] == "date" else ["year", "month", "day"]
     in_order += ["hour", "minute", "second", "millisecond"]
     named = dict(zip([part or default for part, default in zip(parts, in_order, strict=False)], places, strict=False))

@@ -11,6 +11,7 @@ from hawkesbench.reading.layout import Layout
 from hawkesbench.reading.table import HEAD_ROWS, Table
 
 _VAGUE_NODE_NAMES = OBVIOUS["node"][2].split()
+_VAGUE_COUNT_NAMES = OBVIOUS["count"][1].split()
 # Fewer rows than this show no pattern.
 _ENOUGH = 20
 
@@ -31,7 +32,11 @@ def choose_roles(table: Table, layout: Layout) -> tuple[dict[str, int], dict[str
         found = [] if given == "" else matches(names, role, given)
         if not given:
             found = [place for place in found if place not in {*time.values(), *places.values()}]
-            found = [place for place in found if plain(names[place]) != "n" or _may_be_counts(head.iloc[:, place])]
+            found = [
+                place
+                for place in found
+                if plain(names[place]) not in _VAGUE_COUNT_NAMES or _may_be_counts(head.iloc[:, place])
+            ]
         if found or given:
             places[role] = only(found, names, role, given)
     return time, places
@@ -50,7 +55,7 @@ def _node_column(head: pd.DataFrame) -> int:
 
 def _names_rows(cells: pd.Series) -> bool:
     text = as_text(cells)
-    steps = np.diff(pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan))
+    steps = pd.to_numeric(text, errors="coerce").diff().to_numpy(float, na_value=np.nan)[1:]
     if len(text) < _ENOUGH:
         return len(text) > 3 and bool((steps == 1).all())
     return text.nunique() > 0.9 * len(text) or (text.nunique() > _ENOUGH and np.mean(steps == 1) > 0.9)

@@ -3,6 +3,7 @@
 Their events coincide within a lag far too short for an effect, and hardly at all just beyond it.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,8 +19,8 @@ from hawkesbench.reading.recording import Recording
 _SYNAPSE_SECONDS = 5e-4
 # Cells fire at these rates a second, and act on each other within this many seconds.
 _CELL_RATES, _CELL_LAG = (0.1, 200.0), 0.2
-# Elsewhere, a lag is too short if it is this many times below a typical edge's.
-_FASTER = 50.0
+# Elsewhere, a lag is too short if it is this many times below a typical edge's; among cells of unknown unit, fewer.
+_FASTER, _FASTER_IN_CELLS = 50.0, 8.0
 # Coincidences must be this many times as dense as by chance, and as at the next lags.
 _SHARP = 5.0
 _LEAST_EVENTS, _LEAST_SHARE = 20, 0.02
@@ -66,12 +67,16 @@ def without_duplicates(estimate: Estimate, duplicates: list[Duplicate], known: t
 
 
 def _too_short(recording: Recording, mended: Mended, lags: np.ndarray) -> float:
+    """Plain numbers count as the seconds of spikes if their rates and lags are those of cells."""
     clock, events = recording.clock, mended.events
     typical = float(np.median(lags)) if len(lags) else 0.0
     second = 1 / SECONDS.get(clock.unit or "seconds", np.inf)
     rate = np.median(events.counts) / events.T * second
     like_cells = clock.kind == "number" and _CELL_RATES[0] < rate < _CELL_RATES[1] and typical < _CELL_LAG * second
-    return _SYNAPSE_SECONDS * second if second and (recording.of_cells or like_cells) else typical / _FASTER
+    if like_cells or (recording.of_cells and second):
+        return _SYNAPSE_SECONDS * second
+    named = re.match("(?i)unit|neuron|cluster|cell[^s]", recording.columns.get("node") or events.labels[0])
+    return typical / (_FASTER_IN_CELLS if recording.of_cells or (named and clock.kind == "number") else _FASTER)
 
 
 @compiled()
