@@ -18,9 +18,9 @@ _MAX_DEPTH = 10
 def resolve(kind: Kind, name: str, depth: int = 0) -> dict[str, Any]:
     """The ``plugin``, and any ``label`` and options, behind the name of a plugin or a preset, or either's file."""
     if name.endswith(".py"):
-        return {"plugin": str(Path(name).expanduser().resolve())}
+        return {"plugin": str(_existing(name).resolve())}
     if name.endswith(".yaml"):
-        path = Path(name).expanduser()
+        path = _existing(name)
     else:
         named = [folder / kind / f"{name}.yaml" for folder in (own_folder(), *config_folders())]
         path = next(filter(Path.is_file, named), Path())
@@ -51,9 +51,14 @@ def config_folders() -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _existing(name: str) -> Path:
+    path = Path(name).expanduser()
     if not path.is_file():
-        raise InputError(f"there is no file {path}")
+        raise InputError(f"there is no file {name}")
+    return path
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
         settings = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:

@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from hawkesbench.model.events import Events
+from hawkesbench.model.hints import Track
 from hawkesbench.plugins.scenario import Instance, Scenario
 
 Phase = Literal["main", "long", "pilot", "tune"]
@@ -34,6 +36,11 @@ class Trial(NamedTuple):
 
     def _axes(self, name: str, d: int) -> list[Any]:
         return [name, d, self.phase, self.seed, float(self.T_over_log_d), self.trial]
+
+
+def observed(instance: Instance, track: Track) -> Events:
+    """What a method sees. ``X(0)`` belongs to one decay, so a method that is told none does not get it."""
+    return instance.events.without_x0() if track == "none" else instance.events
 
 
 def digest(value: Any) -> bytes:

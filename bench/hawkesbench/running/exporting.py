@@ -11,8 +11,7 @@ from scipy import sparse
 from hawkesbench.errors import InputError
 from hawkesbench.model.events import Events
 from hawkesbench.plugins.scenario import Instance
-from hawkesbench.running.draws import Trial
-from hawkesbench.running.fitting import observed
+from hawkesbench.running.draws import Trial, observed
 from hawkesbench.running.job import Job
 from hawkesbench.running.recipes import recipe
 

@@ -4,7 +4,6 @@ from typing import Literal
 
 from hawkesbench.analysis.records import FAILURES, Record
 from hawkesbench.errors import Skip, explain, origin, traceback_text
-from hawkesbench.plugins.calling import Invalid
 
 # Whose code is running. "preparing" and "fitting" are the method's, or the ceiling's.
 Stage = Literal["machine", "preparing", "scenario", "fitting", "metrics"]
@@ -13,6 +12,8 @@ _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "CUBLAS_STATUS_ALLOC
 
 
 def outcome_of(error: BaseException) -> Record:
+    from hawkesbench.plugins.calling import Invalid
+
     reason = explain(error)
     if isinstance(error, Skip):
         return {"status": "skipped", "reason": reason}

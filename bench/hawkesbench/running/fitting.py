@@ -5,18 +5,13 @@ from typing import Any
 
 from hawkesbench.analysis.metrics import score_trial
 from hawkesbench.analysis.records import Record
-from hawkesbench.model.events import Events
 from hawkesbench.model.hints import Hints, Track
 from hawkesbench.plugins.calling import checked_recover
 from hawkesbench.plugins.estimate import Cut, Estimate
 from hawkesbench.plugins.method import Method
 from hawkesbench.plugins.scenario import Instance, Scenario
 from hawkesbench.plugins.training import plain_number
-
-
-def observed(instance: Instance, track: Track) -> Events:
-    """What a method sees. ``X(0)`` belongs to one decay, so a method that is told none does not get it."""
-    return instance.events.without_x0() if track == "none" else instance.events
+from hawkesbench.running.draws import observed
 
 
 def fit(method: Method, scenario: Scenario, instance: Instance, track: Track, cut: Cut) -> tuple[Estimate, float]:

@@ -15,8 +15,7 @@ from hawkesbench.plugins.fingerprint import fingerprint
 from hawkesbench.plugins.registry import build
 from hawkesbench.plugins.scenario import Instance, Scenario
 from hawkesbench.running.cell import Cell, Choice
-from hawkesbench.running.draws import Phase, Trial
-from hawkesbench.running.fitting import observed
+from hawkesbench.running.draws import Phase, Trial, observed
 from hawkesbench.running.protocol import Positive
 
 MAX_NODES = 1_000_000

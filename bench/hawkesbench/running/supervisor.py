@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from hawkesbench.analysis.records import FAILURES, Record
@@ -13,7 +13,6 @@ from hawkesbench.running.failures import Stage, charged
 from hawkesbench.running.pool import CodeWatch, PooledWorker, workers_for
 from hawkesbench.running.protocol import Protocol
 from hawkesbench.running.room import Room, Shift
-from hawkesbench.running.trial import run_trials
 from hawkesbench.running.worker import WorkerLost
 
 # Compiling, simulating and scoring are not the method's time, but they too must end.
@@ -76,7 +75,7 @@ class Supervisor:
         """Run the batch until the worker is lost, leaving in it the trials that are still to do."""
         stamps = self._watch.checked_stamps()
         worker.expect(stamps)
-        worker.start(run_trials, self._cell, list(batch), self._protocol.keep_estimates)
+        worker.start(_run_trials, self._cell, list(batch), self._protocol.keep_estimates)
         while batch:
             stage, outcome, lost = self._await(worker, shift)
             if self._halt.is_set():
@@ -119,3 +118,10 @@ class Supervisor:
         else:
             outcome = charged(outcome, stage, is_ceiling=self._cell.method is None)
             self._finish(trial, {**outcome, "threads": shift.threads})
+
+
+def _run_trials(cell: Cell, trials: list[Trial], keep: bool) -> Iterator[Stage | Record]:
+    """Imported in the worker alone, since the kernels take a while to load."""
+    from hawkesbench.running.trial import run_trials
+
+    return run_trials(cell, trials, keep)
