@@ -49,10 +49,12 @@ def test_methods_and_the_ceiling_see_the_same_events(sweep):
 def test_a_rerun_does_nothing_and_more_trials_reuse_the_rest(sweep, tmp_path):
     shutil.copytree(sweep[0] / "records", tmp_path / "records")
     before = hb.load_results(tmp_path)
-    cli(*SWEEP, f"out={tmp_path}", "wandb.mode=disabled")
+    call(*SWEEP, f"out={tmp_path}", "wandb.mode=disabled")
     pd.testing.assert_frame_equal(hb.load_results(tmp_path), before)
     point = before.query("phase == 'main' and method == 'bayes' and d == 6").T_over_log_d.iloc[0]
-    cli("run", "d=6", f"T_over_log_d={point}", "trials=14", "ceiling_up_to=0", f"out={tmp_path}", "wandb.mode=disabled")
+    call(
+        "run", "d=6", f"T_over_log_d={point}", "trials=14", "ceiling_up_to=0", f"out={tmp_path}", "wandb.mode=disabled"
+    )
     after = hb.load_results(tmp_path)
     assert len(after) == len(before) + 2
     assert set(before.finished) < set(after.finished)
@@ -70,7 +72,7 @@ def test_report_merges_folders(sweep, tmp_path):
 
 def test_swept_options_give_separately_labelled_curves(tmp_path):
     axes = ["method=two_stage", "method.m=4,8", "scenario.alpha=0.1,0.2", "T_over_log_d=[50,60]"]
-    cli("run", "-m", *axes, "d=8", "trials=2", "ceiling_up_to=0", f"out={tmp_path}", "wandb.mode=disabled")
+    call("run", "-m", *axes, "d=8", "trials=2", "ceiling_up_to=0", f"out={tmp_path}", "wandb.mode=disabled")
     curves, thresholds = (pd.read_csv(tmp_path / "report" / f"{name}.csv") for name in ("curves", "thresholds"))
     assert set(curves.options) == {"m=4", "m=8", "m=4 scenario.alpha=0.1", "m=8 scenario.alpha=0.1"}
     assert thresholds["T"].isna().all()
@@ -94,8 +96,9 @@ def test_swept_options_give_separately_labelled_curves(tmp_path):
         ("scenario=csl2023 scenario.folder=nowhere", "scenario.download=true"),
     ],
 )
-def test_mistakes_are_named_before_any_work(tmp_path, arguments, message):
-    printed = cli("run", *arguments.split(), cwd=tmp_path, status=2)
+def test_mistakes_are_named_before_any_work(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    printed = call("run", *arguments.split(), status=2)
     assert message in printed
     assert len(printed.splitlines()) == 1
     assert not list(tmp_path.iterdir())
@@ -116,10 +119,11 @@ def test_every_named_config_composes():
     from hawkesbench.cli.sweep import expand
 
     config.register()
+    listed = call("list")
     for path in (ROOT / "conf").glob("*/*.yaml"):
-        jobs, _ = expand([f"{path.parent.name}={path.stem}"])
+        jobs = expand([f"{path.parent.name}={path.stem}"]).jobs
         assert len({job.cell.identity["curve"] for job in jobs}) == len(jobs) > 3 * (path.parent.name == "experiment")
-        assert re.search(rf"\n  {path.stem} +\w", call("list"))
+        assert re.search(rf"\n  {path.stem} +\w", listed)
 
 
 def test_tuning_keeps_to_its_budget_and_its_own_seeds(tmp_path):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import hawkesbench as hb
-from helpers import COMMAND, call, cli, outcomes, plugin
+from helpers import COMMAND, call, outcomes, plugin
 
 QUICK = ["d=4", "T_over_log_d=20", "ceiling_up_to=0", "wandb.mode=disabled"]
 FAULTS = """
@@ -42,7 +42,8 @@ if fault == 10:
 """
 
 
-def test_a_faulty_method_costs_that_trial_only(tmp_path):
+def test_a_faulty_method_costs_that_trial_only(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "count").write_text("0")
     plugin(tmp_path, "faulty", f"from pathlib import Path{FAULTS}")
     run = [
@@ -55,7 +56,7 @@ def test_a_faulty_method_costs_that_trial_only(tmp_path):
         "memory_limit_gb=0.5",
         *QUICK,
     ]
-    cli(*run, cwd=tmp_path, status=1)
+    call(*run, status=1)
     records = hb.load_results(tmp_path / "results")
     expected = {"ok": 2, "error": 3, "crashed": 1, "timeout": 1, "memory": 1, "invalid": 3, "skipped": 1}
     assert records.status.value_counts().to_dict() == expected
@@ -65,13 +66,14 @@ def test_a_faulty_method_costs_that_trial_only(tmp_path):
     assert all(
         cause in page for cause in ("SIGSEGV", "&lt;b&gt;my bug", "within 4 s", "altered its input", "not today")
     )
-    cli(*run, "retry_failed=true", cwd=tmp_path)
+    call(*run, "retry_failed=true")
     assert set(hb.load_results(tmp_path / "results").status) == {"ok"}
 
 
-def test_a_threshold_that_time_outs_decide_is_censored(tmp_path):
+def test_a_threshold_that_time_outs_decide_is_censored(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     plugin(tmp_path, "slow", "if events.T < 20: time.sleep(100)")
-    cli(
+    call(
         "run",
         "method=slow.py",
         "scenario=poisson",
@@ -79,14 +81,14 @@ def test_a_threshold_that_time_outs_decide_is_censored(tmp_path):
         "time_limit=0.5",
         *QUICK,
         "T_over_log_d=[10,20]",
-        cwd=tmp_path,
         status=1,
     )
     assert pd.read_csv(tmp_path / "results/report/thresholds.csv").censored.all()
 
 
-def test_missing_hints_and_missing_memory_are_skips_with_reasons(tmp_path):
-    cli(
+def test_missing_hints_and_missing_memory_are_skips_with_reasons(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    call(
         "run",
         "-m",
         "method=two_stage,tick_lasso",
@@ -95,7 +97,6 @@ def test_missing_hints_and_missing_memory_are_skips_with_reasons(tmp_path):
         "d=5000",
         "T_over_log_d=100",
         "trials=1",
-        cwd=tmp_path,
     )
     records = hb.load_results(tmp_path / "results").set_index("method")
     assert set(records.status) == {"skipped"}
@@ -103,12 +104,13 @@ def test_missing_hints_and_missing_memory_are_skips_with_reasons(tmp_path):
     assert "would need about" in records.reason["tick_lasso"]
 
 
-def test_an_edited_method_is_rerun_and_kept_apart(tmp_path):
+def test_an_edited_method_is_rerun_and_kept_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for body in ("pass", "return hb.Estimate(np.eye(4))"):
         plugin(tmp_path, "mine", body)
-        cli("run", "method=mine.py", "scenario=poisson", "trials=2", *QUICK, cwd=tmp_path)
+        call("run", "method=mine.py", "scenario=poisson", "trials=2", *QUICK)
     assert pd.read_csv(tmp_path / "results/report/curves.csv").exact_rate.tolist() == [0]
-    cli("report", "results", "--all-versions", cwd=tmp_path)
+    call("report", "results", "--all-versions")
     curves = pd.read_csv(tmp_path / "results/report/curves.csv")
     assert sorted(curves.exact_rate) == [0, 1]
     assert curves.options.nunique() == 2
@@ -127,7 +129,7 @@ def test_kills_a_full_disk_and_a_second_writer_change_no_result(tmp_path):
         tmp_path, "coin", "time.sleep(0.02)\nreturn hb.Estimate(np.random.default_rng(self.seed).random((4, 4)) < 0.5)"
     )
     run, out = ["run", f"method={method}", "trials=150", *QUICK], tmp_path / "troubled"
-    cli(*run, f"out={tmp_path / 'calm'}")
+    call(*run, f"out={tmp_path / 'calm'}")
     for blow, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
         before, process = (
             stored(out),
