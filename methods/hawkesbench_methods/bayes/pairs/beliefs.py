@@ -20,6 +20,7 @@ _NEGLIGIBLE = 10.0
 # Edges of each sign that are imagined beforehand: inhibition is the rarer.
 _SIGN_COUNTS = np.array([1.0, 0.25])
 _STEPS = 3
+_SMALL = 0.4
 # The evidence of an edge that the user knows, or forbids.
 _CERTAIN = 1e3
 
@@ -51,6 +52,7 @@ class Beliefs:
 def believe(
     evidence: Evidence,
     units: np.ndarray,
+    typical: float,
     misfits: np.ndarray,
     told: np.ndarray,
     shapes: Shapes,
@@ -60,17 +62,20 @@ def believe(
     """Alternate between the edges and their priors.
 
     Args:
-        misfits: (pairs, kinds) the standard deviation of the branching ratio that each kind of misfit would fake.
+        units, typical: The branching ratio that counts as a size of 1, and the median size of the edges so far.
+        misfits: (pairs, kinds) the evidence of each kind of non-edge.
         told: 1 for a known edge, -1 for a forbidden one, and otherwise 0.
-        families: Those of shapes and of sizes.
     """
     families = shape_family, size_family = shape_family_of(shapes), size_family_of()
     pairs, is_self = len(told), evidence.targets == evidence.sources
     peaks = np.maximum(evidence.nats.max(axis=1), 0)
     shape_laws, size_laws = (np.tile(family.base, (2, pairs, 1)) for family in families)
     sign_laws = np.tile(_SIGN_COUNTS / _SIGN_COUNTS.sum(), (pairs, 1)).T
-    relative = evidence.nats - peaks[:, None] - 2 * np.log(np.maximum(np.abs(evidence.ratios), 1))
     sizes, errors = evidence.ratios / units, evidence.errors / units
+    # Beside the learned law, edges grow rare above a branching ratio of 1, and far below the typical size.
+    too_large = np.maximum(np.abs(evidence.ratios), 1)
+    too_small = np.maximum(_SMALL * typical / np.maximum(np.abs(sizes), _VISIBLE * errors), 1)
+    relative = evidence.nats - peaks[:, None] - 2 * np.log(too_large * too_small)
 
     def likelihoods() -> tuple[np.ndarray, np.ndarray]:
         return _marginals(sizes, errors, relative, shape_laws, size_laws)

@@ -90,6 +90,13 @@ class Sheet:
         """The branching ratio that gives a z-score of 1, for a shape whose template has unit length."""
         return self.data.chance[targets, sources] / np.sqrt(self.gains[targets, sources]) / self.data.rates[sources]
 
+    def locked(self, targets: np.ndarray, sources: np.ndarray) -> np.ndarray:
+        """(pairs, bins after the ties) the z-scores of the repeated response that was taken out."""
+        if self.data.locked is None:
+            return np.zeros((len(targets), self.z.shape[-1]))
+        noise = np.sqrt(np.outer(self.data.chance[targets, sources], self.data.exposure[1:]))
+        return self.data.locked[targets, sources, 1:] / np.maximum(noise, 1e-30)
+
     def views(self, targets: np.ndarray, sources: np.ndarray) -> Iterator[View]:
         """A node's curve with itself is its own mirror image, so only one side of it is evidence."""
         keys = 2 * np.maximum(self.hidden[targets], self.hidden[sources]) + (targets == sources)

@@ -13,6 +13,8 @@ from hawkesbench_methods.bayes.pairs.shared import LEVELS, SharedInput
 
 # Pairs are judged in batches that stay in the cache.
 _AT_ONCE = 128
+# A repeated response is taken out at the typical pair's gain, from which another pair's may differ by this share.
+_UNEVEN_RESPONSE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,9 @@ class Examiner:
             sizes, errors, nats = judge.weigh(curves.damped(factors), prior, reversible and not view.is_self)
             noise = np.outer(self.sheet.ratio_units(own_targets, own_sources), 1 / self._shapes.norms)
             unit = noise * factors[:, None]
-            shared = noise * np.sqrt(np.outer(curves.gains, judge.shared_variances))
+            variances = np.outer(curves.gains, judge.shared_variances)
+            variances += (_UNEVEN_RESPONSE * self.sheet.locked(own_targets, own_sources) @ self._shapes.ripples.T) ** 2
+            shared = noise * np.sqrt(variances)
             fields[:, view.places] = sizes * unit, errors * unit, nats, noise, shared
 
         hb.kernels.thread_map(weigh, self._batches(targets, sources))

@@ -14,7 +14,7 @@ _REVERSE_PRIOR = 0.15
 # A glance tries every third shape, and charges an edge about what its prior will.
 _GLANCE_STRIDE, _GLANCE_PRICE = 3, 6.0
 # The nats for each level of shared input beyond what is borne out: more than one of two opposite edges costs.
-_LEVEL_PRICE = 8.0
+_LEVEL_PRICE = 10.0
 
 
 class Judge:
@@ -40,8 +40,10 @@ class Judge:
         if corroborated is None:
             return np.zeros((len(LEVELS), 1))
         borne_out = self._levels(corroborated, self.log_shares)[2].argmax(axis=0)
-        beyond = np.arange(len(LEVELS))[:, None] - borne_out - 0.5
-        return self.log_shares - _LEVEL_PRICE * np.maximum(beyond, 0)
+        steps = np.arange(len(LEVELS))[:, None] - borne_out
+        # No level is likelier than the one borne out.
+        shares = np.minimum(self.log_shares, self.log_shares[borne_out, 0] - 1e-3 * np.abs(steps))
+        return shares - _LEVEL_PRICE * np.maximum(steps, 0)
 
     def glance(self, curves: Curves, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each pair, roughly: the nats of an edge, those of its reverse, and the higher z-score of the two."""
@@ -53,7 +55,8 @@ class Judge:
         forward, backward = (np.maximum(gain - _GLANCE_PRICE, 0) for gain in gains)
         ahead = (levels + backward + gains[0]).max(axis=0) - (levels + backward).max(axis=0)
         behind = (levels + forward + gains[1]).max(axis=0) - (levels + forward).max(axis=0)
-        best = np.argmax(levels + forward + backward, axis=0), np.arange(len(rotated))
+        expected = prior if np.ptp(prior) else levels + forward
+        best = expected.argmax(axis=0), np.arange(len(rotated))
         return ahead, behind, np.sqrt(2 * np.maximum(gains[0][best], gains[1][best]))
 
     def weigh(self, curves: Curves, prior: np.ndarray, reversible: bool) -> np.ndarray:

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.ndimage import binary_dilation
 from scipy.special import xlogy
 
-from hawkesbench_methods.bayes.pairs.correlograms import lag_exposure, raw_counts
+from hawkesbench_methods.bayes.pairs.counting import lag_exposure, raw_counts
 from hawkesbench_methods.bayes.pairs.lags import Lags
 from hawkesbench_methods.bayes.pairs.trains import Trains, longest_lag
 

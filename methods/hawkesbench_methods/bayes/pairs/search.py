@@ -126,7 +126,9 @@ class _Fitter:
         examiner = Examiner(sheet, borne_out, self.shared, self.shapes, usual / usual.sum())
         settled = parents | np.eye(self.d, dtype=bool)
         promising = _best_in_rows(np.where(settled, -np.inf, examiner.merits), self.spare + parents.sum(axis=1))
-        evidence = examiner.evidence(settled | promising, reversible=not self.hints.acyclic)
+        evidence = examiner.evidence(
+            settled | promising | (unexplained > _WORTH_A_TRY), reversible=not self.hints.acyclic
+        )
         template = self.shapes.templates[usual.argmax()].astype(np.float32)
         return Round(innovations, self.shapes, evidence, self._believe(evidence, last), unexplained, sheet.z @ template)
 
@@ -156,26 +158,27 @@ class _Fitter:
 
     def _believe(self, evidence: Evidence, last: Round | None) -> Beliefs:
         found = np.zeros((self.d, self.d))
-        units = evidence.noise
+        units, typical = evidence.noise, 0.0
         if last is not None:
             found = last.matrix(last.expected(last.evidence.ratios) * last.between).toarray()
-            units = _size_units(last, evidence)
+            units, typical = _size_units(last, evidence)
         misfits = misfit_nats(evidence, found, self.data.rates[: self.d], self.shapes.prior)
         told = self.told[evidence.targets, evidence.sources]
-        beliefs = believe(evidence, units, misfits, told, self.shapes, self.d, self.hints)
+        beliefs = believe(evidence, units, typical, misfits, told, self.shapes, self.d, self.hints)
         if self.hints.acyclic:
             barred = closing_cycles(evidence.targets, evidence.sources, beliefs.odds, self.d)
             told = np.where(barred, -1, told)
-            beliefs = believe(evidence, units, misfits, told, self.shapes, self.d, self.hints)
+            beliefs = believe(evidence, units, typical, misfits, told, self.shapes, self.d, self.hints)
         return beliefs
 
 
-def _size_units(last: Round, evidence: Evidence) -> np.ndarray:
+def _size_units(last: Round, evidence: Evidence) -> tuple[np.ndarray, float]:
     """The edges' sizes may be alike as branching ratios, or as z-scores. The prior is learned in whichever they are."""
-    if last.between.sum() <= _FEW_EDGES:
-        return evidence.noise
+    if not last.between.any():
+        return evidence.noise, 0.0
     log_ratios = np.log(np.abs(last.expected(last.evidence.ratios)) + 1e-300)[last.between]
     log_noise = last.expected(np.log(last.evidence.noise))[last.between]
-    if log_ratios.std() < (log_ratios - log_noise).std():
-        return np.full_like(evidence.noise, np.exp(np.median(log_noise)))
-    return evidence.noise
+    if len(log_ratios) > _FEW_EDGES and log_ratios.std() < (log_ratios - log_noise).std():
+        unit = np.median(log_noise)
+        return np.full_like(evidence.noise, np.exp(unit)), float(np.exp(np.median(log_ratios) - unit))
+    return evidence.noise, float(np.exp(np.median(log_ratios - log_noise)))

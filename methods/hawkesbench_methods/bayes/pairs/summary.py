@@ -8,6 +8,7 @@ from scipy import sparse
 import hawkesbench as hb
 from hawkesbench_methods.bayes.pairs.correlograms import correlate
 from hawkesbench_methods.bayes.pairs.intensity import Intensity
+from hawkesbench_methods.bayes.pairs.period import cut_into_cycles
 from hawkesbench_methods.bayes.pairs.scan import scan
 from hawkesbench_methods.bayes.pairs.search import Round, search
 from hawkesbench_methods.bayes.pairs.trains import clock_of, trains_of
@@ -28,7 +29,8 @@ def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int)
         raise hb.Skip(f"the general model takes at most {MOST_NODES:,} nodes; flexible=false fits the paper's alone")
     _log.info("Counting the coincidences of %d nodes", events.d)
     clock = clock_of(events, mended.resolutions)
-    trains = trains_of(events, clock, np.random.default_rng(seed))
+    in_cycles, period = cut_into_cycles(events)
+    trains = trains_of(in_cycles, clock, np.random.default_rng(seed))
     lags, reach = scan(trains, events.links)
     data = correlate(trains, events.d, lags, reach)
     del trains
@@ -61,10 +63,10 @@ def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int)
         ambiguous=_ambiguous(last, chosen),
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
-        graph_probability=float(beliefs.rows.certainty.prod()) * nothing_unseen(events, beta, int(chosen.sum())),
+        graph_probability=_certainty(last, chances) * nothing_unseen(events, beta, int(chosen.sum())),
         beta=float(beta),
         model=Intensity(mended, last.innovations.rows, borders, clock.tick),
-        notes=_notes(events, reach, data.folded),
+        notes=_notes(events, reach, data.locked is not None, period),
         diagnostics={"candidates": last.matrix(np.ones(len(chosen), bool)), "model": "general"},
     )
 
@@ -79,6 +81,13 @@ def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
     own_past = beliefs.own_past * has_room
     chances = np.minimum(beliefs.probabilities + own_past, 1)
     return beliefs.rows.chosen | ((own_past > 0.1) & (chances > 0.5)), chances
+
+
+def _certainty(last: Round, chances: np.ndarray) -> float:
+    """The probability of the graph, in which the two kinds of self-loop are one."""
+    as_edges = last.beliefs.probabilities
+    merged = np.maximum(chances, 1 - chances) / np.maximum(as_edges, 1 - as_edges)
+    return float(min(last.beliefs.rows.certainty.prod() * merged.prod(), 1))
 
 
 def _linear_ratios(last: Round) -> np.ndarray:
@@ -106,9 +115,11 @@ def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
     return matrix
 
 
-def _notes(events: hb.Events, reach: sparse.csr_array | None, folded: bool) -> tuple[str, ...]:
+def _notes(events: hb.Events, reach: sparse.csr_array | None, folded: bool, period: float | None) -> tuple[str, ...]:
     notes = ["Each edge was given its own sign, lag and time scale, beside shared input and each node's own past."]
-    if folded:
+    if period:
+        notes.append(f"A response that repeats {events.T / period:,.0f} times, at a fixed period, was taken out.")
+    elif folded:
         notes.append("Any response that is locked to the start of each sequence was taken out.")
     if reach is not None:
         notes.append(f"An event was found to act on about {reach.nnz / reach.shape[0]:.2g} sites, its own included.")

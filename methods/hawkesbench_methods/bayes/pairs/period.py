@@ -1,0 +1,82 @@
+"""Finding a stimulus that repeats like clockwork, although nobody listed it."""
+
+import numpy as np
+from scipy import fft
+from scipy.ndimage import uniform_filter1d
+
+import hawkesbench as hb
+from hawkesbench_methods.bayes.pairs.locking import FEWEST_TO_FOLD
+
+_MOST_CELLS = 1 << 20
+_MOST_EVENTS = 200_000
+# A line must pass the spectrum around it, over this many frequencies, by the log of their number and this margin.
+_NEIGHBOURS, _MARGIN = 64, 12.0
+# The clearest line may be any of the first few harmonics.
+_HARMONICS = 12
+_PHASES = 64
+# The top harmonic that `_PHASES` resolves is placed to within a fraction of a cycle.
+_OFFSETS = np.linspace(-0.6, 0.6, 25)
+# Cutting at every period loses all longer lags, so a cycle must hold this many events.
+_FEWEST_IN_CYCLE = 12
+# A node that keeps this share of its events within a tenth of the cycle is the clock itself, and may have edges.
+_METRONOME = 0.9
+# A plain wave is smooth enough to pass for shared input. Sharper responses put this share into their overtones.
+_OVERTONES = 0.2
+
+
+def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
+    """The events as one sequence for each cycle, on the same axis, and the period; or unchanged, and None."""
+    line = _clearest_line(events) if events.sequences == 1 else None
+    if line is None:
+        return events, None
+    stride = -(-len(events) // _MOST_EVENTS)
+    places, nodes = events.times[::stride] / events.T, events.nodes[::stride]
+
+    def profile(cycles: float) -> np.ndarray:
+        cells = nodes * _PHASES + (places * cycles % 1 * _PHASES).astype(int)
+        return np.bincount(cells, minlength=events.d * _PHASES).reshape(events.d, _PHASES)
+
+    def contrast(cycles: float) -> float:
+        counts = profile(cycles)
+        return float(np.sum(counts.var(axis=1) / np.maximum(counts.mean(axis=1), 1)))
+
+    line = max(line + _OFFSETS, key=contrast)
+    periods = [line / harmonic for harmonic in range(1, _HARMONICS + 1) if line / harmonic > FEWEST_TO_FOLD + 2]
+    contrasts = np.array([contrast(cycles) for cycles in periods])
+    # Any multiple of the period folds as well as the period does.
+    cycles = periods[int(np.argmax(contrasts > 0.97 * contrasts.max()))]
+    cycles = max(cycles + _OFFSETS / _HARMONICS, key=contrast)
+    counts = profile(cycles)
+    if len(events) < _FEWEST_IN_CYCLE * cycles or _has_metronome(counts) or _is_a_plain_wave(counts):
+        return events, None
+    quietest = uniform_filter1d(counts.sum(axis=0), _PHASES // 8, mode="wrap").argmin()
+    period = events.T / cycles
+    cuts = np.concatenate([[0], np.arange((quietest + 0.5) / _PHASES * period, events.T, period), [events.T]])
+    return events.within(cuts[:-1], cuts[1:]), period
+
+
+def _clearest_line(events: hb.Events) -> float | None:
+    """The number of cycles in the recording at the pooled spectrum's clearest line, if it has one."""
+    cells = min(1 << len(events).bit_length(), _MOST_CELLS)
+    counts = np.bincount(np.minimum(events.times * (cells / events.T), cells - 1).astype(int), minlength=cells)
+    power = np.abs(fft.rfft(counts - counts.mean())) ** 2
+    if len(power) < 4 * _NEIGHBOURS:
+        return None
+    # The mean of an exponential variable's log is Euler's constant below the log of its mean.
+    level = np.exp(uniform_filter1d(np.log(power + 1e-9 * len(events)), _NEIGHBOURS) + np.euler_gamma)
+    is_line = power > level * (np.log(cells) + _MARGIN)
+    is_line[: FEWEST_TO_FOLD + 3] = False
+    return float(np.argmax(power * is_line)) if is_line.any() else None
+
+
+def _has_metronome(counts: np.ndarray) -> bool:
+    window = _PHASES // 10
+    busiest = window * uniform_filter1d(counts.astype(float), window, mode="wrap").max(axis=1)
+    totals = counts.sum(axis=1)
+    return bool(np.any((busiest > _METRONOME * totals) & (totals > 2 * FEWEST_TO_FOLD)))
+
+
+def _is_a_plain_wave(counts: np.ndarray) -> bool:
+    totals = np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    beyond_noise = (np.abs(fft.rfft(counts)[:, 1:]) ** 2 / totals - 1).sum(axis=0)
+    return bool(beyond_noise[1:].sum() < _OVERTONES * beyond_noise.sum())
