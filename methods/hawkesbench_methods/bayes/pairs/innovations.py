@@ -16,9 +16,10 @@ from hawkesbench_methods.bayes.pairs.lags import two_sided
 # A kernel is a sum of tents of these half-widths, in bins, each as large as the last curve showed it to be.
 _TENTS = (1, 3, 8)
 # The prior variance of a tent that showed nothing, as a share of the noise: small, but enough to grow from.
-_FAINT = 0.02
+_FAINT = 0.005
 # A squared z-score up to this is taken for noise.
-_NOISE = 2.0
+_NOISE = 6.0
+Kernels = dict[tuple[int, int], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,14 @@ class Innovations:
         variances: Each node's innovations at lag 0. It is the rate, unless many events tie.
     """
 
-    def __init__(self, data: Correlograms, used: np.ndarray, earlier: "Innovations | None" = None) -> None:
+    def __init__(
+        self,
+        data: Correlograms,
+        used: np.ndarray,
+        earlier: "Innovations | None" = None,
+        expected: Kernels | None = None,
+    ) -> None:
+        self._expected = expected or {}
         self.data, self.lags = data, data.lags
         self._middle = len(self.lags) - 1
         self._on_kernel = slice(1, self.lags.span + 1)
@@ -95,9 +103,10 @@ class Innovations:
                 row = earlier.rows[target]
                 seen = np.stack([seen, row.kernels[row.sources == source][0]])
             noise = max(data.chance[target, source], 1e-300) / data.rates[source] ** 2
-            squares = np.atleast_2d(((seen * exposure) @ self._tents.T) ** 2).max(axis=0) / noise
+            expected = self._expected.get((target, source), np.zeros(self.lags.span))
+            squares = np.atleast_2d((((seen - expected) * exposure) @ self._tents.T) ** 2).max(axis=0) / noise
             spread = np.sqrt(np.maximum(squares - _NOISE, _FAINT) * noise)[:, None] * self._tents
-            roots.append(np.linalg.qr(spread, mode="r").T)
+            roots.append(np.linalg.qr(np.vstack([spread, expected]), mode="r").T)
         return linalg.block_diag(*roots)
 
     def _whiten(self) -> None:

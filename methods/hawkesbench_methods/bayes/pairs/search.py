@@ -139,7 +139,13 @@ class _Fitter:
         used[:d, d:] = True
         used[:d, :d] |= parents
         used &= np.outer(fires, fires)
-        return Innovations(self.data, used, last.innovations if last else Innovations(self.data, used))
+        if last is None:
+            return Innovations(self.data, used, Innovations(self.data, used))
+        evidence, beliefs = last.evidence, last.beliefs
+        chances = (beliefs.probabilities + beliefs.own_past)[:, None]
+        kernels = (chances * beliefs.shapes * evidence.ratios) @ self.shapes.heights[:, : self.data.lags.span]
+        pairs = zip(evidence.targets.tolist(), evidence.sources.tolist(), strict=True)
+        return Innovations(self.data, used, last.innovations, dict(zip(pairs, kernels, strict=True)))
 
     def _without_edges(self, sheet: Sheet, last: Round | None) -> tuple[np.ndarray, np.ndarray]:
         """The z-scores that are left to shared input, and each pair's damping."""

@@ -19,10 +19,11 @@ _WIDTH_STEP = 2.5
 # A wiggly part is a sum of bumps, whose sizes fade at this many widths from lag 0.
 _ENVELOPES = (1.5, 6.0)
 # Variances, relative to the noise of the busiest pair: where learning starts, and the least from which it can recover.
-_START, _LEAST = 1.0, 1e-4
+_START, _LEAST = 0.2, 1e-4
 # Steps in each round of the fit, and the least and most by which one multiplies a variance.
 _STEPS, _STEP_BOUNDS = 5, (0.1, 30)
 _SAMPLED = 400
+_SIGNIFICANCE, _MOST_DISCOUNT = 2.0, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +86,8 @@ class SharedInput:
             fitted += np.einsum("fb,fb->f", features @ (pulls.T @ pulls), features)
             expected += features**2 @ (loads * precisions).sum(axis=(0, 1))
         ratios = np.bincount(self._part_of, fitted) / np.maximum(np.bincount(self._part_of, expected), 1e-300)
+        # A part grows only on more energy than noise would give it, or each would take a little from faint edges.
+        ratios /= 1 + min(_SIGNIFICANCE * np.sqrt(2 / members.sum()), _MOST_DISCOUNT)
         self.sizes = np.maximum(self.sizes * np.clip(ratios, *_STEP_BOUNDS), _LEAST * self._unit)
         self.shares = members / members.sum()
 

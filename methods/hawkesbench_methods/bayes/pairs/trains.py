@@ -8,6 +8,7 @@ import hawkesbench as hb
 
 # A tick is as long as the gap of this rank among the shortest, so that next to no pair of events shares one.
 _GAP_RANK = 16
+_FEWEST_STRETCHES = 40
 # Keeps every tick exact in a float64.
 _MOST_TICKS = 1e14
 # No lattice of times has this phase, so float error moves no event to the next tick.
@@ -91,6 +92,6 @@ def trains_of(events: hb.Events, clock: Clock, rng: np.random.Generator) -> Trai
 
 
 def longest_lag(lengths: np.ndarray) -> int:
-    """Dependence beyond this many ticks is seen too seldom to measure: in under 80 stretches, or few sequences."""
+    """Dependence beyond this many ticks is seen too seldom to measure: in too few stretches or sequences."""
     typical = np.average(lengths, weights=lengths)
-    return max(int(min(lengths.sum() / 80, typical / 2)), 4)
+    return max(int(min(lengths.sum() / _FEWEST_STRETCHES, typical / 2)), 4)
