@@ -106,7 +106,7 @@ def two_stage() -> Iterator[str]:
 
 def _lasso_from_rest(events: hb.Events, penalty: float) -> np.ndarray:
     # tick cannot be given X(0).
-    return _recover("lasso_ls", BLIND, events.without_x0(), penalty=penalty, cut="none").weights.toarray()
+    return _recover("lasso_ls", BLIND, events.without_x0(), penalty=penalty).weights.toarray()
 
 
 def lasso_ls() -> Iterator[str]:

@@ -1,3 +1,4 @@
+from . import figures as figures
 from . import kernels as kernels
 from .errors import InputError as InputError
 from .errors import Skip as Skip
@@ -17,7 +18,6 @@ from .plugins.scenario import Scenario as Scenario
 from .reading.recording import read_events as read_events
 from .recovery.fitting import recover as recover
 from .recovery.result import Recovery as Recovery
-from .reporting import figures as figures
 from .running.checking import assert_contract as assert_contract
 from .running.estimates import load_estimate as load_estimate
 from .running.planning import plan as plan
