@@ -11,6 +11,7 @@ from hypothesis import given, settings, strategies
 from scipy import sparse
 
 import hawkesbench as hb
+from hawkesbench.analysis.curves import curves_of
 from hawkesbench.running.draws import Trial
 from hawkesbench.running.estimates import KeptEstimates, packed
 from hawkesbench.running.replay import describe_failures, failure_groups
@@ -72,10 +73,9 @@ def test_trial_lists_the_wrong_edges_of_the_trial_that_load_trial_gives(tmp_path
 def test_auto_measures_16_times_T50_and_load_trial_knows_each_phase(tmp_path):
     records = small_job(tmp_path, "correlation", "weak", lengths="auto", trials=10).run()
     results = hb.load_results(tmp_path)
-    rates = results.query("phase == 'main'").groupby("T_over_log_d").exact.mean()
     long = results.query("phase == 'long'")
     assert list(long.status) == ["ok"] * 2
-    assert rates.index[rates >= 0.5].min() / 1.5 < long.T_over_log_d.iloc[0] / 16 < rates.index[rates < 0.5].max() * 1.5
+    assert list(long["T"] / curves_of(results)[0].crossings[0.5].T) == pytest.approx([16, 16], rel=0.1)
     for record in {record["phase"]: record for record in records}.values():
         place = {name: record[name] for name in ("d", "T_over_log_d", "trial", "phase")}
         assert len(hb.load_trial("weak", **place).events) == record["events"]

@@ -97,7 +97,8 @@ class Job:
             # A shard sees only its own trials, so all shards must agree on the points from the pilot alone.
             measure([transition.lattice(centre + step) for step in (-3, -1, 0, 1, 2, 4, 6) if centre + step <= top])
         else:
-            centre = transition.cover(measure, centre, top)
+            transition.cover(measure, centre, top)
+            centre = _measured_centre(runner) if runner.method and self.protocol.shards == 1 else None
         if centre is not None and runner.method is not None:
             self._measure_long(runner, transition.lattice(centre + transition.LONG_STEPS))
 
@@ -122,6 +123,14 @@ class Job:
 
     def _own(self, trials: int) -> range:
         return range(self.protocol.shard, trials, self.protocol.shards)
+
+
+def _measured_centre(runner: Runner) -> int | None:
+    """The step of the lattice nearest the T50 that the report will give, if there is one."""
+    from hawkesbench.analysis.curves import crosses, curves_of
+
+    (curve,) = curves_of(runner.used.values())
+    return transition.nearest_step(curve.crossings[0.5].T / math.log(curve.d)) if crosses(curve) else None
 
 
 def locate(runner: Runner) -> tuple[int | None, int]:

@@ -53,26 +53,17 @@ def pilot(probe: Callable[[float, range], list[bool | None]], start: int, top: i
     return step, top
 
 
-def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top: int) -> int | None:
-    """Measure around ``centre``, then outwards until the curve runs from 0.1 to 0.95 or the budget is spent.
-
-    Returns the step nearest the measured T50, or None if the curve does not rise through a half.
-    """
+def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top: int) -> None:
+    """Measure around ``centre``, then outwards until the curve runs from 0.1 to 0.95 or the budget is spent."""
     if centre is None:
         steps = [top - 4 * STEPS_PER_DOUBLING, top - 2 * STEPS_PER_DOUBLING, top]
-        return _half_way(steps, measure([lattice(step) for step in steps]))
+        measure([lattice(step) for step in steps])
+        return
     steps = list(range(centre - 1, min(centre + 2, top) + 1))
     while True:
         rates = measure([lattice(step) for step in steps])
         lower = [steps[0] - (1 if rates[0] >= 0.5 else 2)] if rates[0] > 0.1 else []
         higher = [min(steps[-1] + (1 if rates[-1] < 0.5 else 2), top)] if rates[-1] < 0.95 and steps[-1] < top else []
         if not lower + higher or len(steps + lower + higher) > MAX_POINTS:
-            return _half_way(steps, rates)
+            return
         steps = lower + steps + higher
-
-
-def _half_way(steps: list[int], rates: list[float]) -> int | None:
-    """Noise can make a curve cross more than once. Sorting the rates gives it one crossing, amid those."""
-    if not rates[0] < 0.5 <= max(rates):
-        return None
-    return round(float(np.interp(0.5, sorted(rates), steps)))
