@@ -1,5 +1,6 @@
 """The program that a `Worker` runs: it takes requests on its standard input and answers on its standard output."""
 
+import faulthandler
 import os
 import pickle
 import signal
@@ -12,6 +13,7 @@ def serve() -> None:
     os.dup2(nowhere, 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    faulthandler.enable()  # A crash in compiled code then says where it was.
 
     def hang_up() -> None:
         """A forked child that held the pipe open would hide this process's death."""

@@ -4,10 +4,13 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
 from hawkesbench.analysis.records import Record
+from hawkesbench.model.events import Events
+from hawkesbench.model.hints import Hints
 from hawkesbench.plugins import training
 from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.plugins.method import Method
@@ -44,11 +47,14 @@ class Attempt:
         cell = self.cell
         yield "preparing"
         method = cell.method.load() if cell.method else None
-        if repr(cell.method) not in _prepared:
-            _prepare(method)
+        if method is not None and repr(cell.method) not in _prepared:
+            method.prepare()
             _prepared.add(repr(cell.method))
         yield "scenario"
         scenario = cell.scenario.load()
+        _warm_up(
+            ceiling=method is None, helps=cell.cut == "refit" or scenario.hints().on_track(cell.hints).beta is None
+        )
         start = time.perf_counter()
         self.instance = instance = self.trial.draw(scenario, cell.scenario.name, cell.d)
         self.outcome.update(simulate_seconds=_since(start), events=len(instance.events))
@@ -90,14 +96,20 @@ def run_trials(cell: Cell, trials: list[Trial], keep: bool) -> Iterator[Stage | 
         yield attempt.outcome
 
 
-def _prepare(method: Method | None) -> None:
-    """Load or compile everything before any clock starts."""
+class _RanksAll(Method):
+    def recover(self, events: Events, hints: Hints) -> Estimate:
+        return Estimate(scores=np.ones((events.d, events.d)))
+
+
+@cache
+def _warm_up(ceiling: bool, helps: bool) -> None:
+    """Load or compile the harness's kernels before any clock starts. It ``helps`` by lending a decay or refitting."""
     for scenario in (PaperClass(), PaperClass(w_max=2)):
         sample = scenario.draw(4, 20.0, np.random.default_rng(0))
-        if method is None:
+        if ceiling:
             _genie(scenario, sample)
-    if method is not None:
-        method.prepare()
+        elif helps:
+            fit(_RanksAll(), scenario, sample, "none", "refit")
 
 
 def _genie(scenario: Scenario, instance: Instance) -> Record:
