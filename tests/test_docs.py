@@ -82,9 +82,9 @@ def test_python_examples_run_and_links_lead_somewhere(page):
         exec(code, names)
     for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / link if link else page
-        assert target.exists()
+        assert target.exists(), link
         headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
-        assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], link
 
 
 def test_the_theory_page_names_real_functions_and_tests():

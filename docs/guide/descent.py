@@ -17,7 +17,7 @@ class Descent(hb.Method):
     needs: ClassVar = ("beta",)
 
     width: PositiveFloat = 0.5  # of a bin, in units of 1 / beta
-    steps: PositiveInt = 10
+    steps: PositiveInt = 5
     strength: PositiveFloat = 1.0
 
     def prepare(self) -> None:
@@ -41,7 +41,7 @@ class Descent(hb.Method):
         return hb.Estimate(edges, scores=z, diagnostics={"gradient_norm": gradient.norm()})
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
-        return {"strength": [0.8, 0.9, 1.0, 1.1], "width": [0.25, 0.5], "steps": [5, 10, 20]}
+        return {"strength": [0.8, 0.9, 1.0, 1.1], "width": [0.5, 1.0], "steps": [5, 10, 20]}
 
 
 def standardised(columns: np.ndarray) -> np.ndarray:

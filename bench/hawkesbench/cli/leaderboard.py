@@ -33,10 +33,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for job in jobs:
         job.pin()
     records = [record for job in jobs for record in job.run()]
-    others = rivals(jobs)
     copied = [record for record in read_records([out]) if record.get("published")]
-    published.pack(copied + others, out)
+    published.pack(copied + rivals(jobs), out)
     report([out], out / "report")
-    for change, curves in published.outdated_curves(others).items():
-        print(f"{curves} published curves are of an older version: {change}.")
     return report_failures(records)

@@ -29,7 +29,6 @@ class Method(ABC):
             nature needs more data.
         at_the_limit: Whether its T50 on the paper's class is the ceiling's even when blind, so that ``plan`` can
             use a formula in place of a simulation.
-        recording_options: Options that ``hawkesbench recover`` turns on, since real data is not the model.
         seed: Set by the harness for each trial. Use no other source of randomness.
     """
 
@@ -40,7 +39,6 @@ class Method(ABC):
     finds_cycles: ClassVar[bool] = True
     check_length: ClassVar[float] = 1.0
     at_the_limit: ClassVar[bool] = False
-    recording_options: ClassVar[dict[str, Any]] = {}
     seed: int = field(default=0, kw_only=True)
 
     @abstractmethod
