@@ -63,9 +63,13 @@ def _read(path: Path) -> tuple[int, float, float]:
 def _to_page(path: Path, method: str) -> tuple[int, float, float, float]:
     """The edges, the seconds of the fit and of all else, and the bytes of the page."""
     marks: list[float] = []
-    handler = logging.Handler()
-    handler.addFilter(lambda record: bool(hasattr(record, "span") and marks.append(time.perf_counter())))
-    logging.getLogger("hawkesbench").addHandler(handler)
+
+    class Stages(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if hasattr(record, "span"):
+                marks.append(time.perf_counter())
+
+    logging.getLogger("hawkesbench").addHandler(Stages())
     logging.getLogger("hawkesbench").setLevel(logging.INFO)
     start = time.perf_counter()
     recovery = hb.recover(path, method)

@@ -134,8 +134,9 @@ def test_other_jumps_of_unit_are_refused_but_a_long_pause_is_none():
     assert_reads(paused, paused)
 
 
-def test_neither_restarts_nor_a_node_that_stops_early_are_jumps_of_unit():
+def test_neither_restarts_shuffled_rows_nor_a_node_that_stops_early_are_jumps_of_unit():
     rng = np.random.default_rng(0)
     devices = [np.sort(rng.uniform(0, 1e6, 25)) * rng.choice([1, 1e-3]) for _ in range(200)]
     assert len(hb.read_events(pd.DataFrame({"time": np.concatenate(devices), "node": "a"}))) == 5000
+    assert len(hb.read_events(pd.DataFrame({"time": rng.uniform(0, 10, 500_000), "node": 0}))) == 500_000
     assert hb.read_events([rng.uniform(0, 1e6, 100), rng.uniform(0, 300, 100)]).d == 2

@@ -79,7 +79,9 @@ def test_the_page(recovery, tmp_path):
         assert page.inner_text("#pair") == f"source {LABELS[1]} → target {LABELS[2]}"
         assert "both halves" in page.inner_text("#halves")
         assert "fitted kernel" in page.text_content("#correlogram")
-        page.select_option("#node", "1")
+        node = page.locator("#graph .scatterlayer .trace").last.locator(".point").nth(1)
+        node.click(force=True)
+        page.wait_for_selector("#parents")
         assert LABELS[0] in page.inner_text("#parents")
         assert LABELS[2] in page.inner_text("#children")
         page.locator("#misses tbody tr").first.click()

@@ -73,7 +73,8 @@ def _refuse_a_step(values: np.ndarray, cells: pd.Series, nodes: np.ndarray) -> N
         gaps = [np.median(np.diff(side)) for side in (before, after)]
         same_nodes = np.isin(nodes[place : place + _ENOUGH], nodes[place - _ENOUGH : place]).any()
         is_sudden = _is_a_power_of_1000(factor) and (factor > 1 or restarts == 1)
-        if is_sudden and same_nodes and min(gaps) > 0 and 0.1 < gaps[1] / gaps[0] / factor < 10:
+        in_order = min(gaps) > 0 and all(np.mean(np.diff(side) >= 0) > 0.9 for side in (before, after))
+        if is_sudden and same_nodes and in_order and 0.1 < gaps[1] / gaps[0] / factor < 10:
             refuse(cells, np.arange(len(cells)) == place, f"is {factor:.3g} times that of the row before: {_ADVICE}")
 
 

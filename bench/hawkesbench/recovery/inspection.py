@@ -88,7 +88,7 @@ def _flaw(findings: Findings, flaw: Flaw) -> str:
     lengths = flaw.spans[:, 1] - flaw.spans[:, 0]
     longest, spoken = int(lengths.argmax()), recording.clock.duration
     return (
-        f"Gaps in which no node was recorded: {count:,}, {spoken(lengths.sum())} in all. The longest lasts"
+        f"Gaps in which no node was recorded: {count:,}, of {spoken(lengths.sum())} in all. The longest lasts"
         f" {spoken(lengths[longest])} from {recording.instant(flaw.spans[longest, 0])}. They do not count as time"
         " watched, and nothing carries over them."
     )
