@@ -108,4 +108,5 @@ def _training_table(records: list[Record]) -> dict[str, list[Any]]:
 
 
 def _known(values: dict[Any, Any]) -> Record:
-    return {key: value for key, value in values.items() if not pd.isna(value) and value != ""}
+    """Without what is missing, and without the star that W&B would read as a pattern in a key."""
+    return {key.replace("*", "_"): value for key, value in values.items() if not pd.isna(value) and value != ""}
