@@ -59,9 +59,41 @@ class Intensity:
         return trains
 
 
-@compiled(fastmath=True)
 def _integrated(times: np.ndarray, train: np.ndarray, borders: np.ndarray, jumps: np.ndarray) -> np.ndarray:
     """The integral, up to each sorted time, of a step function that starts at every event of the train."""
+    if not len(times) or not jumps.any():
+        return np.zeros(len(times))
+    last = np.flatnonzero(jumps)[-1] + 1
+    borders, jumps = borders[:last], jumps[:last]
+    within_reach = np.mean(train.searchsorted(times[::64]) - train.searchsorted(times[::64] - borders[-1]))
+    if within_reach * len(times) < len(borders) * (len(times) + len(train)):
+        heights = np.cumsum(jumps)
+        return _by_event(times, train, borders, heights, np.append(0, np.cumsum(heights[:-1] * np.diff(borders))))
+    return _by_step(times, train, borders, jumps)
+
+
+@compiled(fastmath=True)
+def _by_event(
+    times: np.ndarray, train: np.ndarray, borders: np.ndarray, heights: np.ndarray, areas: np.ndarray
+) -> np.ndarray:
+    """Faster where few events lie within reach of each time. ``areas`` are the integrals up to each border."""
+    total, spent, last = np.empty(len(times)), 0, len(borders) - 1
+    for place, now in enumerate(times):
+        while spent < len(train) and now - train[spent] >= borders[last]:
+            spent += 1
+        area, event, step = spent * areas[last], spent, last
+        while event < len(train) and now - train[event] > borders[0]:
+            lag = now - train[event]
+            while borders[step] > lag:
+                step -= 1
+            area += areas[step] + heights[step] * (lag - borders[step])
+            event += 1
+        total[place] = area
+    return total
+
+
+@compiled(fastmath=True)
+def _by_step(times: np.ndarray, train: np.ndarray, borders: np.ndarray, jumps: np.ndarray) -> np.ndarray:
     total = np.zeros(len(times))
     for step in range(len(borders)):
         passed, previous, area = np.uint64(0), 0.0, 0.0
