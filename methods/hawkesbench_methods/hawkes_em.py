@@ -28,9 +28,9 @@ class HawkesEm(hb.Method):
     needs: ClassVar = ("beta",)
 
     support: PositiveFloat = 4.0
-    bins: PositiveInt = 4
+    bins: PositiveInt = 3
     iterations: PositiveInt | None = None
-    strength: PositiveFloat = 1.0
+    strength: PositiveFloat = 0.9
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         beta = hints.need("beta")

@@ -37,12 +37,12 @@ class MleSgl(hb.Method):
 
     needs: ClassVar = ("beta",)
 
-    support: PositiveFloat = 3.0
-    bases: PositiveInt = 6
-    penalty: PositiveFloat = 1.0
+    support: PositiveFloat = 2.0
+    bases: PositiveInt = 4
+    penalty: PositiveFloat = 1.5
     lasso_share: Annotated[float, Field(gt=0, lt=1)] = 0.2
     iterations: PositiveInt = 150
-    strength: PositiveFloat = 1.0
+    strength: PositiveFloat = 0.9
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         from scipy.special import ndtr
@@ -90,6 +90,6 @@ class MleSgl(hb.Method):
         return {
             "support": [2.0, 3.0, 4.0],
             "bases": [4, 6, 9],
-            "penalty": [0.5, 1.0, 2.0],
+            "penalty": [0.7, 1.5, 2.5],
             "strength": [0.8, 0.9, 1.0, 1.1, 1.25],
         }

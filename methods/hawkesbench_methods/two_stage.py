@@ -42,8 +42,9 @@ class TwoStage(hb.Method):
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         beta, theta_min = hints.need("beta"), hints.need("theta_min")
         # Binning shrinks a coefficient by about h (rate + beta / 2), while the threshold stays put.
+        # This h loses under 5% of it; narrower bins cost more time and gained little.
         load = events.counts.max() / events.T / beta
-        h, R = min(0.12 / (beta * (load + 0.5)), events.T / events.sequences), 50 + 50 * load
+        h, R = min(0.05 / (beta * (load + 1)), events.T / events.sequences), 50 + 50 * load
         if self.scaling == "paper":
             h, R = theta_min**2 / beta**3, 2 * beta / theta_min
         k = max(hints.need("k"), 1)
