@@ -1,0 +1,42 @@
+"""What the learned baselines and the lent decay cost, and what the former reach.
+
+python scripts/timing_baselines.py
+"""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import hawkesbench as hb
+
+# Each T gives about 50,000 events at d = 16.
+_LEARNED = [("cause", "weak", 1880.0), ("cause", "inhibition", 3300.0), ("attention", "weak", 1880.0)]
+
+
+def learned(seed: int = 0) -> Iterator[str]:
+    """The target is an AUROC of 0.9 in under a minute."""
+    for name, scenario, T in _LEARNED:
+        instance = hb.load_scenario(scenario).draw(16, T, np.random.default_rng(seed))
+        method = hb.load_method(name)
+        method.prepare()
+        wall, cpu = time.perf_counter(), time.process_time()
+        estimate = method.recover(instance.events, hb.Hints(beta=1.0))
+        seconds = f"{time.perf_counter() - wall:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
+        auroc = roc_auc_score(instance.edges.toarray().ravel(), estimate.scores.toarray().ravel())
+        yield f"{name} on {scenario}, d = 16, {len(instance.events):,} events: AUROC {auroc:.3f} in {seconds}"
+
+
+def lent_decay() -> Iterator[str]:
+    hb.kernels.estimate_decay(hb.load_scenario("weak").draw(8, 4000.0, np.random.default_rng(0)).events)
+    for d in (16, 256):
+        events = hb.load_scenario("weak").draw(d, 5000.0, np.random.default_rng(0)).events
+        start = time.perf_counter()
+        beta = hb.kernels.estimate_decay(events)
+        yield f"estimate_decay, d = {d}, {len(events):,} events: {beta:.2f} in {time.perf_counter() - start:.2f} s"
+
+
+if __name__ == "__main__":
+    for case in (learned, lent_decay):
+        print(*case(), sep="\n", flush=True)
