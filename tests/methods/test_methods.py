@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -14,10 +15,13 @@ from helpers import BLIND, draw, wrong_edges
 
 MAIN = ["bayes", "two_stage", "tick_lasso", "neural_granger"]
 REAL = [*MAIN, "lasso_ls", "adm4"]
+SLOW = ["hawkes_em", "mle_sgl", "thp", "cause", "attention"]
 
 
+@cache
 def load(name, **options):
-    method = hb.load_method(name, **options)
+    # The checks that they must pass here take these two a few epochs.
+    method = hb.load_method(name, **({"epochs": 4} if name in ("cause", "attention") else {}), **options)
     try:
         method.prepare()
     except hb.Skip as skip:
@@ -25,11 +29,42 @@ def load(name, **options):
     return method
 
 
-@pytest.mark.parametrize("name", REAL)
+@pytest.mark.parametrize("name", [*REAL, "tspe", "nphc"])
 def test_built_in_methods_keep_the_contract(name):
     method = replace(load(name), seed=1)
     for check in CHECKS.values():
         assert check(method) is None
+
+
+@pytest.mark.parametrize("name", SLOW)
+@pytest.mark.parametrize("check", ["easy recovery", "tiny input"])
+def test_slow_methods_keep_the_heart_of_the_contract(name, check):
+    assert CHECKS[check](replace(load(name), seed=1)) is None
+
+
+@pytest.mark.parametrize("name", [*REAL, *SLOW, "tspe"])
+def test_many_sequences_with_a_silent_node_in_another_unit(name):
+    beta = 1e-6
+    network = hb.Network(np.array([0.3, 0.1, 0]) * beta, np.array([[0, 0, 0], [0.7, 0, 0], [0, 0, 0]]) * beta, beta)
+    parts = [hb.simulate(network, 60 / beta, seed) for seed in range(40)]
+    events = hb.Events.join([*parts, hb.Events([], [], 3, 5 / beta)])
+    estimate = load(name).recover(events, hb.Hints(beta, 2, 0.7 * beta))
+    assert wrong_edges(estimate, network.edges) == 0
+    assert estimate.weights[1, 0] / beta == pytest.approx(0.7, rel=0.3)
+
+
+@pytest.mark.parametrize("name", ["neural_granger", "nphc", "tspe", "cause", "attention"])
+def test_inhibition_keeps_its_sign(name):
+    # The target is a Poisson stream, thinned by the state of the source.
+    rng, T = np.random.default_rng(0), 3e5 if name == "nphc" else 4000.0
+    source, target = (np.sort(rng.uniform(0, T, int(rate * T))) for rate in (0.3, 1.0))
+    state = hb.kernels.States(hb.Events(source, np.zeros(len(source), int), 1, T), 1.0).at(target, [0])[0]
+    target = target[rng.random(len(target)) > 0.8 * state]
+    events = hb.Events(np.append(source, target), np.repeat([0, 1], [len(source), len(target)]), 2, T)
+    estimate = load(name).recover(events, BLIND)
+    assert estimate.edges[1, 0]
+    assert estimate.signs[1, 0] == -1
+    assert -1 < estimate.weights[1, 0] < -0.3
 
 
 def test_the_references_are_as_weak_as_they_sound():
@@ -80,7 +115,7 @@ def test_lasso_ls_minimises_the_plain_contrast():
     events = draw("weak", 5, 150, 0).events
     first, second = twins.integrals(events, 1.0)
     gram = np.block([[events.T, first], [first[:, None], second]])
-    estimate = load("lasso_ls", penalty=8.0, cut="none").recover(events, BLIND)
+    estimate = load("lasso_ls", penalty=8.0).recover(events, BLIND)
     assert 5 < estimate.edges.nnz < 25
     for target, moments in enumerate(twins.cross_moments(events, 1.0)):
         response, root = np.append(events.counts[target], moments - 8.0), np.linalg.cholesky(gram)
@@ -90,7 +125,7 @@ def test_lasso_ls_minimises_the_plain_contrast():
 
 def test_tick_lasso_with_no_penalty_is_the_maximum_likelihood():
     events = draw("weak", 3, 300, 0, beta=2.0, alpha=0.5).events.without_x0()
-    estimate = load("tick_lasso", strength=1e-6, cut="none").recover(events, hb.Hints(2.0))
+    estimate = load("tick_lasso", strength=1e-6, plain=True).recover(events, hb.Hints(2.0))
     best = optimize.minimize(
         lambda w: -twins.row_likelihood(events, 2.0, 1, w[0], w[1:]), np.full(4, 0.2), bounds=optimize.Bounds(1e-9)
     )
@@ -108,3 +143,24 @@ def test_neural_granger_finds_inhibition_where_the_linear_model_cannot():
     instance = draw("inhibition", 8, 2500, 0)
     assert wrong_edges(load("neural_granger").recover(instance.events, BLIND), instance.edges) == 0
     assert wrong_edges(load("bayes").recover(instance.events, BLIND), instance.edges) > 3
+
+
+def test_blind_neural_granger_leaves_no_echoes_near_criticality():
+    instances = [draw("near_critical", 10, 2000, seed) for seed in range(3)]
+    assert [wrong_edges(load("neural_granger").recover(one.events, BLIND), one.edges) for one in instances] == [0] * 3
+
+
+@pytest.mark.parametrize("name", ["lasso_ls", "tick_lasso", "adm4"])
+def test_a_lassos_graph_comes_from_its_own_fit(name):
+    events = draw("weak", 6, 1500, 0).events
+    assert load(name).recover(events, BLIND).edges.nnz == 12
+    assert load(name, strength=1000.0).recover(events, BLIND).edges.nnz == 0
+
+
+def test_the_check_of_options_notices_one_that_does_nothing():
+    class Idle(type(load("lasso_ls"))):
+        def search_space(self, hints):
+            return {"price": [0.5, 1.5], "device": ["cpu", "cpu"]}
+
+    with pytest.raises(Breach, match="every value of device"):
+        CHECKS["options matter"](Idle())
