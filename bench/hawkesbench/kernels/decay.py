@@ -5,7 +5,6 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from hawkesbench.kernels.cross import cross_moments
 from hawkesbench.kernels.flaws_clocks import clock_resolutions
@@ -138,6 +137,8 @@ def _evidence(z: np.ndarray, coincidences: np.ndarray) -> np.ndarray:
 
 def _likeliest(events: Events, band: _Band, sign: _Sign, clock: float) -> float:
     """The decay within two rungs of the band's that gives its clearest rows the highest likelihood."""
+    from scipy import optimize
+
     evidence, between = band.evidence[sign], sign != _Sign.SELF
     slowest = band.beta * min(_OWN_SCALES)
 
