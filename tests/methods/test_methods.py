@@ -142,7 +142,7 @@ def test_without_tick_its_methods_say_why(monkeypatch):
 def test_neural_granger_finds_inhibition_where_the_linear_model_cannot():
     instance = draw("inhibition", 8, 2500, 0)
     assert wrong_edges(load("neural_granger").recover(instance.events, BLIND), instance.edges) == 0
-    assert wrong_edges(load("bayes").recover(instance.events, BLIND), instance.edges) > 3
+    assert wrong_edges(load("lasso_ls").recover(instance.events, BLIND), instance.edges) > 3
 
 
 def test_blind_neural_granger_leaves_no_echoes_near_criticality():
