@@ -37,7 +37,10 @@ _NUDGE = 1e-9
 # A trial's tolerance is this many times what the nudge moves, but no less than float32 sums need.
 _SAFETY = 30
 _LEAST_TOLERANCE = 5e-5
-_MOST_TOLERANCE = 0.02
+# Past this, a method amplifies rounding, as a long training does. Without vector instructions, one such trial's
+# weights moved by 1%, which was 60 times what the nudge did.
+_CALM_TOLERANCE = 1e-3
+_CHAOTIC_TOLERANCE = 0.1
 # Metrics are stored rounded, some to four decimals.
 _ROUNDING = 1.5e-4
 # Which versions may account for a change in each part of an outcome, if no earlier part changed.
@@ -130,7 +133,8 @@ def choose(case: Case) -> Record:
     for number in range(6):
         outcome = observe(case, length, number)
         moved = max(gap for _, _, gap in _gaps(outcome, observe(case, length, number, _NUDGE)))
-        if (tolerance := max(_LEAST_TOLERANCE, _SAFETY * moved)) <= _MOST_TOLERANCE:
+        if (tolerance := max(_LEAST_TOLERANCE, _SAFETY * moved)) <= _CHAOTIC_TOLERANCE:
+            tolerance = tolerance if tolerance <= _CALM_TOLERANCE else _CHAOTIC_TOLERANCE
             place = {"T_over_log_d": length, "trial": number, "tolerance": float(f"{tolerance:.1g}")}
             return {**place, "versions": versions(case), "outcome": outcome}
     raise SystemExit(f"{case.name}: no trial is stable when its times move by {_NUDGE:g} of their size")
