@@ -65,18 +65,25 @@ def weigh(findings: Findings, target: int, source: int, sample: int = 4000) -> E
     counts, exposure = _count(sources, targets, events.bounds, lags)
     if target == source:
         counts[:, np.searchsorted(lags, 0) - 1] -= [len(sources) // 2, len(sources) - len(sources) // 2]
-    is_edge = bool(findings.estimate.edges[target, source])
-    without, fitted = _expected(findings, target, source, sources, lags, sample)
-    within_bins = lags[:-1, None] + np.diff(lags)[:, None] * np.linspace(0.1, 0.9, 5)
-    kernel, after = np.zeros(len(lags) - 1), within_bins[:, 0] > 0
-    if is_edge:
-        kernel[after] = findings.model.kernel(target, source, within_bins[after].ravel()).reshape(-1, 5).mean(axis=1)
-    shape = np.abs(kernel) if kernel.any() else after * np.exp(-np.abs(within_bins[:, 2] - latency) / duration)
+    kernel = _kernel(findings, target, source, lags)
+    middles = (lags[1:] + lags[:-1]) / 2
+    shape = np.abs(kernel) if kernel.any() else (lags[:-1] >= 0) * np.exp(-np.abs(middles - latency) / duration)
+    without, fitted, sampling_variance = _expected(findings, (target, source), sources, lags, shape, sample)
     expected = np.nan_to_num(without * exposure)
     # Where next to nothing is expected, one event is not yet evidence.
-    z = _ratio((counts - expected) @ shape, np.sqrt(expected @ shape**2 + shape.max() ** 2))
+    variance = expected @ shape**2 + shape.max() ** 2 + sampling_variance
+    z = np.nan_to_num(_ratio((counts - expected) @ shape, np.sqrt(variance)))
     sign = float(np.sign(findings.weights[target, source]))
-    return Evidence(lags, counts, exposure, without, fitted, kernel, np.nan_to_num(z), sign)
+    return Evidence(lags, counts, exposure, without, fitted, kernel, z, sign)
+
+
+def _kernel(findings: Findings, target: int, source: int, lags: np.ndarray) -> np.ndarray:
+    """Its mean within each bin."""
+    kernel, after = np.zeros(len(lags) - 1), lags[:-1] >= 0
+    if findings.estimate.edges[target, source]:
+        points = (lags[:-1, None] + np.diff(lags)[:, None] * np.linspace(0.1, 0.9, 5))[after]
+        kernel[after] = findings.model.kernel(target, source, points.ravel()).reshape(points.shape).mean(axis=1)
+    return kernel
 
 
 def _bins(reach: float, step: float) -> np.ndarray:
@@ -88,9 +95,10 @@ def _bins(reach: float, step: float) -> np.ndarray:
 
 
 def _expected(
-    findings: Findings, target: int, source: int, sources: np.ndarray, lags: np.ndarray, sample: int
-) -> tuple[np.ndarray, np.ndarray]:
-    bounds = findings.events.bounds
+    findings: Findings, pair: tuple[int, int], sources: np.ndarray, lags: np.ndarray, shape: np.ndarray, sample: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rates with no edge and as fitted; and the variance from sampling of each half's weighted count."""
+    (target, source), bounds = pair, findings.events.bounds
     chosen = np.unique(np.linspace(0, len(sources) - 1, min(sample, len(sources))).astype(int))
     sequence = np.searchsorted(bounds[1:-1], sources[chosen], side="right")
     times = np.clip(sources[chosen, None] + lags, bounds[sequence, None], bounds[sequence + 1, None])
@@ -100,12 +108,14 @@ def _expected(
     def expected_counts(without: int | None) -> np.ndarray:
         integrals = np.empty(times.size)
         integrals[order] = findings.model.compensator(target, times.ravel()[order], without) if times.size else 0
-        return in_half @ np.maximum(np.diff(integrals.reshape(times.shape), axis=1), 0)
+        return np.maximum(np.diff(integrals.reshape(times.shape), axis=1), 0)
 
     watched, fitted = in_half @ np.diff(times, axis=1), expected_counts(None)
-    has_weight = findings.estimate.edges[target, source] or any(source in own.nodes for own in findings.duplicates)
+    has_weight = findings.estimate.edges[pair] or any({*pair} == {*own.nodes} for own in findings.duplicates)
     without = expected_counts(source) if has_weight else fitted
-    return _ratio(without, watched), _ratio(fitted.sum(axis=0), watched.sum(axis=0))
+    spread = np.array([np.var(without[half > 0] @ shape) if half.any() else 0.0 for half in in_half])
+    variance = spread * len(sources) / 2 * (len(sources) / max(len(chosen), 1) - 1)
+    return _ratio(in_half @ without, watched), _ratio(fitted.sum(axis=0), watched.sum(axis=0)), variance
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

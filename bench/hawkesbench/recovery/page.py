@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hawkesbench.kernels.threads import thread_map
 from hawkesbench.recovery.activity import activity
 from hawkesbench.recovery.evidence import Evidence, weigh
 from hawkesbench.recovery.findings import Findings, Pairs, time_scales, values_at
@@ -19,7 +20,7 @@ _EDGES_LISTED = 3000
 _EDGES_WEIGHED = 1500
 _MISSES = 25
 # The model is evaluated around this many events in all, which are shared among the pairs.
-_SAMPLE_IN_ALL = 120_000
+_SAMPLE_IN_ALL = 50_000
 
 
 def write_recovery_page(findings: Findings, sentences: dict[str, list[str]], path: Path) -> None:
@@ -29,9 +30,12 @@ def write_recovery_page(findings: Findings, sentences: dict[str, list[str]], pat
     edges = _describe(findings, (targets[:_EDGES_LISTED], sources[:_EDGES_LISTED]))
     misses = _misses(findings)
     weighed = [*edges[:_EDGES_WEIGHED], *misses]
-    sample = int(np.clip(_SAMPLE_IN_ALL / max(len(weighed), 1), 400, 4000))
-    for pair in weighed:
-        pair["evidence"] = _drawn(findings, weigh(findings, pair["target"], pair["source"], sample))
+    sample = int(np.clip(_SAMPLE_IN_ALL / max(len(weighed), 1), 300, 4000))
+    # This comes first, since it builds what the threads then share.
+    fit = _goodness_of_fit(findings)
+    evidence = thread_map(lambda pair: weigh(findings, pair["target"], pair["source"], sample), weighed)
+    for pair, own in zip(weighed, evidence, strict=True):
+        pair["evidence"] = _drawn(findings, own)
     lag_name, lag_scale = findings.recording.clock.unit_for(1 / findings.beta)
     data = {
         "lagUnit": {"name": lag_name if findings.recording.clock.unit else "", "scale": lag_scale},
@@ -41,7 +45,7 @@ def write_recovery_page(findings: Findings, sentences: dict[str, list[str]], pat
         "edges": edges,
         "misses": misses,
         "activity": activity(findings),
-        "fit": _goodness_of_fit(findings),
+        "fit": fit,
     }
     own_model = findings.estimate.model is not None
     totals = {"total": len(targets), "listed": len(edges), "weighed": _EDGES_WEIGHED}

@@ -63,7 +63,7 @@ def signed_weights(states: States, edges: sparse.csr_array) -> sparse.csr_array:
     return theta
 
 
-def rescaled_gaps(model: FittedModel, target: int, times: np.ndarray, most: int = 20_000) -> np.ndarray:
+def rescaled_gaps(model: FittedModel, target: int, times: np.ndarray, most: int = 5000) -> np.ndarray:
     """The integral of a node's intensity between its sorted ``times``: independent Exp(1) under the true model.
 
     At most ``most`` gaps are taken, from all over the recording.
