@@ -30,7 +30,7 @@ class Case(NamedTuple):
     d: int
     scenarios: list[Choice]
     effort: Effort
-    seed: int = 1  # Results on seed 0 guided the blind defaults.
+    seed: int = 1  # Not one whose results guided the defaults.
 
 
 FULL, LIGHT, LEAST = Effort(20, 40, 100), Effort(6, 12, 15), Effort(3, 4, 3)
@@ -42,7 +42,8 @@ CASES = [
     Case("lasso_ls", "informed", 16, [WEAK, QUIET], FULL, seed=0),
     Case("lasso_ls", "blind", 16, [QUIET], FULL),
     *(Case(name, "blind", 8, [QUIET], LIGHT) for name in ("tick_lasso", "adm4", "neural_granger")),
-    *(Case(name, "blind", 8, [QUIET], LIGHT) for name in ("hawkes_em", "mle_sgl", "nphc", "tspe")),
+    *(Case(name, "blind", 8, [QUIET], LIGHT) for name in ("hawkes_em", "mle_sgl", "nphc")),
+    Case("tspe", "blind", 8, [QUIET], LIGHT, seed=2),
     *(Case(name, "blind", 4, [QUIET], LEAST) for name in ("thp", "cause", "attention")),
 ]
 

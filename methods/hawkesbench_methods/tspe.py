@@ -38,7 +38,7 @@ class Tspe(hb.Method):
 
     bin_width: PositiveFloat = 0.3
     max_delay: PositiveInt = 25
-    strength: PositiveFloat = 1.0
+    strength: PositiveFloat = 0.8
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         beta, d, active = hints.need("beta"), events.d, np.flatnonzero(events.counts)
@@ -69,7 +69,7 @@ class Tspe(hb.Method):
         return 3e8 + 16 * d * 8 * events + 50 * (self.max_delay + 2 * _PADDING) * d * d
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
-        return {"bin_width": [0.15, 0.3, 0.5], "max_delay": [8, 15, 25], "strength": [0.8, 0.9, 1.0, 1.1, 1.25]}
+        return {"bin_width": [0.15, 0.3, 0.5], "max_delay": [8, 15, 25], "strength": [0.6, 0.7, 0.8, 0.9, 1.0]}
 
     def _filtered(self, events: hb.Events, width: float) -> tuple[np.ndarray, np.ndarray]:
         """Elephant's scores among the active nodes, in units of coincidences, and their delays in bins."""

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from hawkesbench_methods.sequential.training import PointProcess
     from hawkesbench_methods.sequential.windows import Tokens
 
+# On the paper's model, training left the pairs without an edge up to this much wider than counting noise.
+_TRAINING_NOISE = 1.5
+
 
 @dataclass(frozen=True)
 class _Sequential(hb.Method):
@@ -50,7 +53,7 @@ class _Sequential(hb.Method):
             diagnostics = train(network, windows, Schedule(self.epochs, self.patience), rng, self.log_training)
             weights = beta * children_per_event(network, windows, rng) * (events.counts > 0)[:, None]
         z = np.abs(weights) / weight_errors(events, beta)
-        edges = graph_by_z(z / excess_spread(z, events.counts), weights, hints, self.strength)
+        edges = graph_by_z(z / min(excess_spread(z, events.counts), _TRAINING_NOISE), weights, hints, self.strength)
         return hb.Estimate(edges, scores=z, weights=weights * edges, signs=np.sign(weights), diagnostics=diagnostics)
 
     def prepare(self) -> None:
