@@ -8,8 +8,10 @@ from hawkesbench_methods.bayes.pairs.summary import fit_pairs
 
 # An edge with this probability under the general model must be in the paper's graph too.
 _SURE = 0.99
-# A clock can reorder events if its step is at least this share of the mean gap between them.
-_REORDERS = 1e-3
+# Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
+_LEEWAY = 2
+# A clock whose step is this share of the kernel's time scale turns about 1% of an edge round.
+_REORDERS = 0.02
 
 
 def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) -> hb.Estimate:
@@ -19,14 +21,19 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
         return exact
     mended = hb.kernels.mend(events)
     general = fit_pairs(mended, hints, spare, seed)
-    if hints.beta or not has_place or _clocks_differ(mended):
+    assert general.beta is not None
+    if hints.beta or not has_place or _clocks_differ(mended, general.beta):
         return general
     sure = general.signs * (general.probabilities > _SURE)
     if np.any(sure.data < 0):
         return general
-    assert general.beta is not None
     exact = fit_exactly(mended.events.without_x0(), hints, general.beta, spare, device, checked=True)
-    return exact if exact and (sure > exact.edges).nnz == 0 else general
+    if exact is None or (sure > exact.edges).nnz:
+        return general
+    # The exact likelihood sees fainter edges, but where most of them are news, they are shared input.
+    between = exact.edges.nnz - exact.edges.diagonal().sum()
+    expected = general.probabilities * exact.edges
+    return exact if expected.sum() - expected.diagonal().sum() >= (between - _LEEWAY) / 2 else general
 
 
 def _knows_more(events: hb.Events, hints: hb.Hints) -> bool:
@@ -35,7 +42,6 @@ def _knows_more(events: hb.Events, hints: hb.Hints) -> bool:
     return about_edges or events.sites is not None or events.inputs is not None
 
 
-def _clocks_differ(mended: hb.kernels.Mended) -> bool:
-    """Whether some node's stamps are coarser than the lattice of all events."""
-    events = mended.events
-    return bool(mended.resolutions.max() > max(1.5 * events.resolution, _REORDERS * events.T / len(events)))
+def _clocks_differ(mended: hb.kernels.Mended, beta: float) -> bool:
+    """Whether some node's stamps are coarser than the lattice of all events, by enough to matter."""
+    return bool(mended.resolutions.max() > max(1.5 * mended.events.resolution, _REORDERS / beta))

@@ -13,7 +13,7 @@ from hawkesbench_methods.bayes.pairs.families import SIZES, shape_family_of, siz
 from hawkesbench_methods.bayes.pairs.shapes import Shapes
 
 # An effect below this many standard errors is no edge. Otherwise a prior of countless invisible edges would fit too.
-_VISIBLE = 2.5
+_VISIBLE = 3.0
 _CELL_WIDTH = np.log(SIZES[1] / SIZES[0]) / 2
 # Shapes this many nats behind a pair's best are left out of its sums.
 _NEGLIGIBLE = 10.0

@@ -14,7 +14,7 @@ _RUNG = 3.0
 # Nodes take an input with unequal gains, so a pair may show this many times what bears it out.
 _LEEWAY = 3.0
 _NOISE_DEVIATIONS = 1.0
-_FAINT = 3.0
+_FAINT = 5.0
 # Where one event multiplies another node's rate by more than this, that is triggering, whichever way it runs, unless
 # most pairs do the same.
 _MOST_MODULATION = 30.0
@@ -47,6 +47,7 @@ def corroborated(z: np.ndarray, data: Correlograms) -> np.ndarray:
         coincidences = data.counts[:d, :d, bins].sum(axis=-1)
         is_huge = coincidences > _MOST_MODULATION * data.chance[:d, :d] * data.exposure[bins].sum()
         support[is_huge | is_huge.T] = np.quantile(beyond_noise[between], 0.6) if between.any() else 0
+        support += max(np.median(energies[between]) - noise, 0) if between.any() else 0
         kept = np.minimum((_LEEWAY * support + _FAINT) / (beyond_noise + _FAINT), 1)
         np.fill_diagonal(kept, 1)
         parts[..., within] *= 1 - np.sqrt(kept)[..., None]

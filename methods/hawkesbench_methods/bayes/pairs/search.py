@@ -24,6 +24,8 @@ _MOST_ROUNDS = 10
 _STAYS = -1.0
 # A curve with this much squared z-score that nothing bears out is tried as an edge once.
 _WORTH_A_TRY = 16.0
+# Nats that few of the pairs with no edge reach by chance.
+_CLEAR = 8.0
 # The edges' usual shape counts as much as the plain prior once there are this many.
 _FEW_EDGES = 3
 _log = logging.getLogger("hawkesbench")
@@ -155,7 +157,9 @@ class _Fitter:
             mirror = sheet.z.swapaxes(0, 1)
             return np.clip(sheet.z, np.minimum(mirror, 0), np.maximum(mirror, 0)), damping_for(clearness)
         evidence, beliefs = last.evidence, last.beliefs
-        chances = beliefs.probabilities * (evidence.targets != evidence.sources)
+        # Faint edges stay in: many of them, each taken out, would hide the faint shared input that they really are.
+        is_clear = (evidence.nats.max(axis=1) > _CLEAR) & (evidence.targets != evidence.sources)
+        chances = beliefs.probabilities * is_clear
         effects = (chances[:, None] * beliefs.shapes * evidence.ratios / evidence.noise) @ self.shapes.templates
         rest = sheet.z.copy()
         rest[evidence.targets, evidence.sources] -= effects

@@ -19,6 +19,8 @@ MOST_NODES = 5000
 # A pair is in doubt if counting alone would make its effect this clear, and yet an edge is not ruled out.
 _PLAIN_TO_SEE = 6.0
 _RULED_OUT = -4.0
+# The cosine between two exponentials whose time scales are fourfold apart.
+_ALIKE = 0.8
 _log = logging.getLogger("hawkesbench")
 
 
@@ -35,11 +37,10 @@ def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int)
     data = correlate(trains, events.d, lags, reach)
     del trains
     last = search(data, clock.blur, hints, spare)
-    evidence, beliefs = last.evidence, last.beliefs
+    evidence = last.evidence
 
     chosen, chances = _graph(last, hints.k)
-    best = beliefs.shapes.argmax(axis=1)
-    ratios = _linear_ratios(last)
+    best, ratios = _shapes_and_ratios(last)
     errors = np.sqrt(
         (last.expected(evidence.errors) / evidence.damping) ** 2 + np.abs(ratios) / events.counts[evidence.sources]
     )
@@ -90,20 +91,27 @@ def _certainty(last: Round, chances: np.ndarray) -> float:
     return float(min(last.beliefs.rows.certainty.prod() * merged.prod(), 1))
 
 
-def _linear_ratios(last: Round) -> np.ndarray:
-    """Each pair's branching ratio, from its row's own kernel: z-scores understate an effect far above chance."""
+def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's best shape and branching ratio.
+
+    z-scores flatten an effect that is far above chance, so a clear edge is measured on its row's own kernel. That
+    kernel is shrunk, which leaves the curve the better guide to a faint one.
+    """
     evidence, lags = last.evidence, last.innovations.lags
-    ratios = last.expected(evidence.ratios)
-    heights = (last.beliefs.shapes @ last.shapes.heights)[:, : lags.span]
+    best, ratios = last.beliefs.shapes.argmax(axis=1), last.expected(evidence.ratios)
+    heights = last.shapes.heights[:, : lags.span]
     weighted = heights * lags.widths[1 : lags.span + 1]
-    for pair, (target, source) in enumerate(zip(evidence.targets, evidence.sources, strict=True)):
-        row = last.innovations.rows[target]
-        for kernel in row.kernels[row.sources == source]:
-            linear = kernel @ weighted[pair] / max(heights[pair] @ weighted[pair], 1e-300)
-            # The row's kernels are shrunk, which leaves the curve the better guide to a faint edge.
-            is_clear = abs(ratios[pair]) > _PLAIN_TO_SEE * (last.beliefs.shapes[pair] @ evidence.errors[pair])
-            ratios[pair] = linear if is_clear and linear * ratios[pair] > 0 else ratios[pair]
-    return ratios
+    energies = np.maximum((heights * weighted).sum(axis=1), 1e-300)
+    likeness = last.shapes.templates @ last.shapes.templates.T
+    for pair in np.flatnonzero(np.abs(ratios) > _PLAIN_TO_SEE * last.expected(evidence.errors)):
+        row = last.innovations.rows[evidence.targets[pair]]
+        for kernel in row.kernels[row.sources == evidence.sources[pair]]:
+            # The kernel may also hold slow shared input, so only shapes near the curve's are tried.
+            overlaps = weighted @ kernel * (likeness[best[pair]] > _ALIKE)
+            shape = np.argmax(np.sign(ratios[pair]) * overlaps / np.sqrt(energies))
+            if overlaps[shape] * ratios[pair] > 0:
+                best[pair], ratios[pair] = shape, overlaps[shape] / energies[shape]
+    return best, ratios
 
 
 def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
