@@ -3,11 +3,16 @@
 import numpy as np
 
 import hawkesbench as hb
+from hawkesbench_methods.bayes.cascades.fitting import fit_cascades
 from hawkesbench_methods.bayes.exact.fitting import fit_exactly
+from hawkesbench_methods.bayes.pairs.observation import Observation, observe
 from hawkesbench_methods.bayes.pairs.summary import fit_pairs
 
 # An edge with this probability under the general model must be in the paper's graph too.
 _SURE = 0.99
+# Cascades: coincidences at this many times chance, beyond a handful, come to this share of the events. Simulated alarms
+# and aftershocks gave 0.1 to 11, and spikes and `wild` under 0.01.
+_FAR_ABOVE, _FEWEST_COINCIDENCES, _LEAST_SHARE = 9, 4, 0.05
 # Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
 _LEEWAY = 2
 # A clock whose step is this share of the kernel's time scale turns about 1% of an edge round.
@@ -19,8 +24,9 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
     has_place = not _knows_more(events, hints)
     if hints.beta and has_place and (exact := fit_exactly(events, hints, hints.beta, spare, device, checked=True)):
         return exact
-    mended = hb.kernels.mend(events)
-    general = fit_pairs(mended, hints, spare, seed)
+    seen = observe(events, seed)
+    mended, time_scale = seen.mended, _cascades(seen)
+    general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare)
     assert general.beta is not None
     if hints.beta or not has_place or _clocks_differ(mended, general.beta):
         return general
@@ -34,6 +40,29 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
     between = exact.edges.nnz - exact.edges.diagonal().sum()
     expected = general.probabilities * exact.edges
     return exact if expected.sum() - expected.diagonal().sum() >= (between - _LEEWAY) / 2 else general
+
+
+def _cascades(seen: Observation) -> float | None:
+    """The time scale of the recording's cascades, if it is made of them, as alarms and earthquakes are.
+
+    Least squares then loses most of what the events say, and shared input is too weak to matter.
+    """
+    events, data = seen.mended.events, seen.data
+    if events.inputs is not None:
+        return None
+    excess = (data.covariance[..., 1:] * data.exposure[1:]).cumsum(axis=-1)
+    chance = np.multiply.outer(data.chance, data.exposure[1:].cumsum())
+    excess *= excess > _FAR_ABOVE * chance + _FEWEST_COINCIDENCES
+    largest, others = excess.max(axis=-1), ~np.eye(events.d, dtype=bool)
+    between = largest[others].sum()
+    if between < _LEAST_SHARE * len(events):
+        return None
+    # With no sites, a few strong synapses look the same but for a cell's own past, and so do bursts of all nodes.
+    if events.sites is None and (np.trace(largest) < between / 2 or np.mean(largest[others] > 0) > 0.5):
+        return None
+    halfway = data.lags.borders[1:][(excess >= largest[..., None] / 2).argmax(axis=-1)][others]
+    ticks = np.quantile(halfway, 0.5, weights=np.sqrt(largest[others]), method="inverted_cdf")
+    return float(ticks * seen.clock.tick) if seen.clock.blur.max() < ticks else None
 
 
 def _knows_more(events: hb.Events, hints: hb.Hints) -> bool:

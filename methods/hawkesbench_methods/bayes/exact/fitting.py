@@ -34,7 +34,7 @@ def fit_exactly(
             break
     if checked and contradicted(states, rows, search.screens):
         return None
-    return summarise(rows, states, hints)
+    return summarise(rows, events, states.beta, hints)
 
 
 def _likeliest_decay(events: hb.Events, beta: float, rows: dict[int, Row]) -> float:

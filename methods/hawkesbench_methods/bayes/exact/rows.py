@@ -47,6 +47,14 @@ class Row:
         return self.subsets.weights[0, self.subsets.members[0]]
 
 
+def search_row(
+    features: np.ndarray, integrals: np.ndarray, candidates: np.ndarray, start: np.ndarray, d: int, k: int | None
+) -> Row:
+    """Search from the candidates that ``start`` marks. A parent is charged for its choice among d, and a nat more."""
+    price = float(np.log(d) + 1)
+    return Row(candidates, Subsets(*search(features, integrals, np.append(True, start), price, d if k is None else k)))
+
+
 class RowSearch:
     """Screens each node that has events at once. `rows` then does the costly part.
 
@@ -98,12 +106,10 @@ class RowSearch:
         if old:
             candidates, start = np.union1d(candidates, old.candidates), np.union1d(start, old.parents)
         features, integrals = self.states.design(target, candidates)
-        members = np.arange(len(features)) == 0
-        members[1 + candidates.searchsorted(start)] = True
-        price = float(np.log(d) + 1)
-        subsets = Subsets(*search(features, integrals, members, price, d if self.k is None else self.k))
-        row = self._rows[target] = Row(candidates, subsets)
-        intensity = np.einsum("p,pe->e", subsets.weights[0].astype(np.float32), features)
+        row = self._rows[target] = search_row(
+            features, integrals, candidates, (candidates[:, None] == start).any(axis=1), d, self.k
+        )
+        intensity = np.einsum("p,pe->e", row.subsets.weights[0].astype(np.float32), features)
         inverse = np.float32(self._rates[target]) / intensity
         surprised = len(start) > _FEW_PARENTS and not np.array_equal(row.parents, start)
         if 0 < len(candidates) < d and (old or surprised or np.square(inverse).mean() > _EVEN_INTENSITY):

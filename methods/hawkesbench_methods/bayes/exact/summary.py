@@ -9,9 +9,9 @@ from hawkesbench_methods.bayes.exact.rows import Row
 from hawkesbench_methods.bayes.unseen import nothing_unseen
 
 
-def summarise(rows: dict[int, Row], states: hb.kernels.States, hints: hb.Hints) -> hb.Estimate:
+def summarise(rows: dict[int, Row], events: hb.Events, beta: float, hints: hb.Hints) -> hb.Estimate:
     """The most probable parent set of each row, which is the choice that makes exact recovery likeliest."""
-    d, targets = states.events.d, np.array(list(rows))
+    d, targets = events.d, np.array(list(rows))
     parts = [_entries(row) for row in rows.values()]
     sizes, sources, weights, errors, shapes, evidence, background = map(np.concatenate, zip(*parts, strict=True))
     set_counts = [len(part[0]) for part in parts]
@@ -38,11 +38,11 @@ def summarise(rows: dict[int, Row], states: hb.kernels.States, hints: hb.Hints) 
         weights=on_edges(weights),
         errors=on_edges(errors),
         latencies=on_edges(np.zeros(len(chosen))),
-        durations=on_edges(np.full(len(chosen), 1 / states.beta)),
+        durations=on_edges(np.full(len(chosen), 1 / beta)),
         mu=mu,
         probabilities=probabilities,
-        graph_probability=graph_probability * nothing_unseen(states.events, states.beta, int(chosen.sum())),
-        beta=states.beta,
+        graph_probability=graph_probability * nothing_unseen(events, beta, int(chosen.sum())),
+        beta=beta,
         diagnostics={"candidates": candidates, "model": "paper"},
     )
 

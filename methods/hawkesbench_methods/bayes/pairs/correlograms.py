@@ -48,6 +48,8 @@ def correlate(trains: Trains, d: int, lags: Lags, reach: sparse.csr_array | None
     rates = trains.rates()
     # An input acts on all sites at once, but explains only those coincidences that were counted.
     counted = chance[:d, :d].sum() / rates[:d].sum() ** 2
+    # Two nodes that were never seen within reach of each other might have been.
+    chance = np.maximum(chance, 0.01 * counted * np.outer(rates, rates))
     rates[d:] /= counted
     excess[d:, d:] /= counted
     chance[d:, d:] /= counted

@@ -22,6 +22,8 @@ _FEWEST_IN_CYCLE = 12
 _METRONOME = 0.9
 # A plain wave is smooth enough to pass for shared input. Sharper responses put this share into their overtones.
 _OVERTONES = 0.2
+# A few storms can line up by chance. A true response correlates this well between the two halves of the recording.
+_REPEATS = 0.3
 
 
 def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
@@ -32,8 +34,8 @@ def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
     stride = -(-len(events) // _MOST_EVENTS)
     places, nodes = events.times[::stride] / events.T, events.nodes[::stride]
 
-    def profile(cycles: float) -> np.ndarray:
-        cells = nodes * _PHASES + (places * cycles % 1 * _PHASES).astype(int)
+    def profile(cycles: float, part: slice = slice(None)) -> np.ndarray:
+        cells = nodes[part] * _PHASES + (places[part] * cycles % 1 * _PHASES).astype(int)
         return np.bincount(cells, minlength=events.d * _PHASES).reshape(events.d, _PHASES)
 
     def contrast(cycles: float) -> float:
@@ -48,6 +50,10 @@ def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
     cycles = max(cycles + _OFFSETS / _HARMONICS, key=contrast)
     counts = profile(cycles)
     if len(events) < _FEWEST_IN_CYCLE * cycles or _has_metronome(counts) or _is_a_plain_wave(counts):
+        return events, None
+    early, late = (profile(cycles, part) for part in (slice(len(nodes) // 2), slice(len(nodes) // 2, None)))
+    early, late = (half - half.mean(axis=1, keepdims=True) for half in (early, late))
+    if np.sum(early * late) < _REPEATS * np.linalg.norm(early) * np.linalg.norm(late):
         return events, None
     quietest = uniform_filter1d(counts.sum(axis=0), _PHASES // 8, mode="wrap").argmin()
     period = events.T / cycles

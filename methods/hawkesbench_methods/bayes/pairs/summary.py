@@ -1,46 +1,34 @@
-"""From events to the general model's estimate."""
-
-import logging
+"""The general model's estimate."""
 
 import numpy as np
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.pairs.correlograms import correlate
-from hawkesbench_methods.bayes.pairs.intensity import Intensity
-from hawkesbench_methods.bayes.pairs.period import cut_into_cycles
-from hawkesbench_methods.bayes.pairs.scan import scan
+from hawkesbench_methods.bayes.intensity import Intensity, Kernels
+from hawkesbench_methods.bayes.pairs.observation import Observation
 from hawkesbench_methods.bayes.pairs.search import Round, search
-from hawkesbench_methods.bayes.pairs.trains import clock_of, trains_of
 from hawkesbench_methods.bayes.unseen import nothing_unseen
 
-# The model holds every pair's correlogram.
-MOST_NODES = 5000
 # A pair is in doubt if counting alone would make its effect this clear, and yet an edge is not ruled out.
 _PLAIN_TO_SEE = 6.0
 _RULED_OUT = -4.0
 # The cosine between two exponentials whose time scales are fourfold apart.
 _ALIKE = 0.8
-_log = logging.getLogger("hawkesbench")
+# Triggering has a memory of a few events, and drift of many; unless the edges are about as slow.
+_EVENTS_IN_MEMORY, _SLOWER = 8, 3
 
 
-def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int) -> hb.Estimate:
+def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
     """Weights are given at the typical edge's decay, so that ``weight / beta`` is always a branching ratio."""
-    events = mended.events
-    if events.d > MOST_NODES:
-        raise hb.Skip(f"the general model takes at most {MOST_NODES:,} nodes; flexible=false fits the paper's alone")
-    _log.info("Counting the coincidences of %d nodes", events.d)
-    clock = clock_of(events, mended.resolutions)
-    in_cycles, period = cut_into_cycles(events)
-    trains = trains_of(in_cycles, clock, np.random.default_rng(seed))
-    lags, reach = scan(trains, events.links)
-    data = correlate(trains, events.d, lags, reach)
-    del trains
+    events, data, clock = seen.mended.events, seen.data, seen.clock
     last = search(data, clock.blur, hints, spare)
     evidence = last.evidence
 
-    chosen, chances = _graph(last, hints.k)
     best, ratios = _shapes_and_ratios(last)
+    chosen, chances = _graph(last, hints.k)
+    certainty = _certainty(last, chances)
+    is_drift = _drift(last, last.shapes.durations[best])
+    chosen, chances = chosen & ~is_drift, chances * ~is_drift
     errors = np.sqrt(
         (last.expected(evidence.errors) / evidence.damping) ** 2 + np.abs(ratios) / events.counts[evidence.sources]
     )
@@ -64,10 +52,12 @@ def fit_pairs(mended: hb.kernels.Mended, hints: hb.Hints, spare: int, seed: int)
         ambiguous=_ambiguous(last, chosen),
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
-        graph_probability=_certainty(last, chances) * nothing_unseen(events, beta, int(chosen.sum())),
+        graph_probability=certainty * nothing_unseen(events, beta, int(chosen.sum())),
         beta=float(beta),
-        model=Intensity(mended, last.innovations.rows, borders, clock.tick),
-        notes=_notes(events, reach, data.locked is not None, period),
+        model=Intensity(
+            seen.mended, [Kernels(row.sources, row.kernels / clock.tick) for row in last.innovations.rows], borders
+        ),
+        notes=_notes(seen),
         diagnostics={"candidates": last.matrix(np.ones(len(chosen), bool)), "model": "general"},
     )
 
@@ -82,6 +72,14 @@ def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
     own_past = beliefs.own_past * has_room
     chances = np.minimum(beliefs.probabilities + own_past, 1)
     return beliefs.rows.chosen | ((own_past > 0.1) & (chances > 0.5)), chances
+
+
+def _drift(last: Round, durations: np.ndarray) -> np.ndarray:
+    """Which pairs are a node and its own slow past. Its events alone cannot tell a self-loop from a drift."""
+    targets = last.evidence.targets
+    as_slow_as_edges = _SLOWER * np.median(durations[last.between]) if last.between.any() else 0
+    slowest = np.maximum(_EVENTS_IN_MEMORY / last.innovations.data.rates[targets], as_slow_as_edges)
+    return (targets == last.evidence.sources) & (durations > slowest)
 
 
 def _certainty(last: Round, chances: np.ndarray) -> float:
@@ -123,11 +121,12 @@ def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
     return matrix
 
 
-def _notes(events: hb.Events, reach: sparse.csr_array | None, folded: bool, period: float | None) -> tuple[str, ...]:
+def _notes(seen: Observation) -> tuple[str, ...]:
+    events, reach, period = seen.mended.events, seen.reach, seen.period
     notes = ["Each edge was given its own sign, lag and time scale, beside shared input and each node's own past."]
     if period:
         notes.append(f"A response that repeats {events.T / period:,.0f} times, at a fixed period, was taken out.")
-    elif folded:
+    elif seen.data.locked is not None and seen.data.locked.any():
         notes.append("Any response that is locked to the start of each sequence was taken out.")
     if reach is not None:
         notes.append(f"An event was found to act on about {reach.nnz / reach.shape[0]:.2g} sites, its own included.")

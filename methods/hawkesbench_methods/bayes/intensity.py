@@ -1,30 +1,36 @@
-"""The general model's fitted intensity, in the recording's own unit of time."""
+"""A fitted intensity whose kernels are step functions."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 import hawkesbench as hb
 from hawkesbench.kernels import compiled
-from hawkesbench_methods.bayes.pairs.innovations import Row
+
+
+class Kernels(NamedTuple):
+    """One row: ``heights[p]`` holds the steps of ``sources[p]``."""
+
+    sources: np.ndarray
+    heights: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Intensity:
     """A constant, plus a step function of the lag for each source of a row: parents, inputs and the node itself.
 
-    ``borders`` are those of the steps, and ``rows`` have heights for each tick.
+    ``borders`` are those of the steps.
     """
 
     mended: hb.kernels.Mended
-    rows: list[Row]
+    rows: list[Kernels]
     borders: np.ndarray
-    tick: float
 
     def kernel(self, target: int, source: int, lags: np.ndarray) -> np.ndarray:
         row = self.rows[target]
-        heights = row.kernels[row.sources == source].sum(axis=0) / self.tick
+        heights = row.heights[row.sources == source].sum(axis=0)
         return np.pad(heights, 1)[self.borders.searchsorted(lags, side="right")]
 
     def compensator(self, target: int, times: np.ndarray, without: int | None = None) -> np.ndarray:
@@ -34,7 +40,7 @@ class Intensity:
         starts = events.bounds[:-1] + self._pauses
         ends = events.bounds[1:] + self._pauses
         total = events.counts[target] / events.T * moments
-        for source, heights in zip(row.sources, row.kernels / self.tick, strict=True):
+        for source, heights in zip(row.sources, row.heights, strict=True):
             if source != without:
                 steps = self._trains[source], self.borders, np.diff(heights, prepend=0, append=0)
                 at_starts = _integrated(starts, *steps)
@@ -55,7 +61,7 @@ class Intensity:
         for part in (self.mended.events, self.mended.events.inputs):
             if part is not None:
                 times = part.times + np.repeat(self._pauses, np.diff(part.offsets))
-                trains += hb.Events(times, part.nodes, part.d, part.T + self._pauses[-1] + self.tick).by_node()
+                trains += hb.Events(times, part.nodes, part.d, part.T + self._pauses[-1] + self.borders[-1]).by_node()
         return trains
 
 

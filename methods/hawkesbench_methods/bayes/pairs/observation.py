@@ -1,0 +1,39 @@
+"""From events to correlograms."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+import hawkesbench as hb
+from hawkesbench_methods.bayes.pairs.correlograms import Correlograms, correlate
+from hawkesbench_methods.bayes.pairs.period import cut_into_cycles
+from hawkesbench_methods.bayes.pairs.scan import scan
+from hawkesbench_methods.bayes.pairs.trains import Clock, clock_of, trains_of
+
+# Every pair's correlogram is held at once.
+MOST_NODES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """``reach`` is as in `correlate`, and ``period`` is that of a response which repeats, if there is one."""
+
+    mended: hb.kernels.Mended
+    clock: Clock
+    reach: sparse.csr_array | None
+    period: float | None
+    data: Correlograms
+
+
+def observe(events: hb.Events, seed: int) -> Observation:
+    if events.d > MOST_NODES:
+        raise hb.Skip(f"the general model takes at most {MOST_NODES:,} nodes; flexible=false fits the paper's alone")
+    logging.getLogger("hawkesbench").info("Counting the coincidences of %d nodes", events.d)
+    mended = hb.kernels.mend(events)
+    clock = clock_of(mended.events, mended.resolutions)
+    in_cycles, period = cut_into_cycles(mended.events)
+    trains = trains_of(in_cycles, clock, np.random.default_rng(seed))
+    lags, reach = scan(trains, events.links)
+    return Observation(mended, clock, reach, period, correlate(trains, events.d, lags, reach))
