@@ -35,6 +35,7 @@ class States:
 
     Attributes:
         integrals: (d,) the integral of each ``X_j`` over the windows.
+        windows: (sequences, 2) where each begins and ends, on the axis of `spaced_times`.
 
     >>> states = States(Events([1.0, 2.0], [0, 1], d=2, T=3.0), beta=1.0)
     >>> states.at_events(1, [0]).round(3).tolist() == np.float32([[0.368]]).tolist()
@@ -44,6 +45,7 @@ class States:
     def __init__(self, events: Events, beta: float, slowest: float | None = None, resolution: float = 0.0) -> None:
         self.events, self.beta, self.resolution = events, float(beta), resolution
         times, windows = spaced_times(events, slowest or beta)
+        self.windows = windows
         x0, self._ends = events.start_state(), windows[:, 1]
         self._pointers = np.append(0, np.cumsum(events.counts + 1 + _AHEAD))
         self._trains = _by_node(times, events.nodes, self._pointers, x0, self.beta, self._ends[-1])

@@ -13,6 +13,8 @@ _SURE = 0.99
 # Cascades: coincidences at this many times chance, beyond a handful, come to this share of the events. Simulated alarms
 # and aftershocks gave 0.1 to 11, and spikes and `wild` under 0.01.
 _FAR_ABOVE, _FEWEST_COINCIDENCES, _LEAST_SHARE = 9, 4, 0.05
+# The reach that the correlograms pool is wider than that of one edge, which dilutes them.
+_FAR_ABOVE_AT_SITES = 3
 # Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
 _LEEWAY = 2
 # A clock whose step is this share of the kernel's time scale turns about 1% of an edge round.
@@ -52,7 +54,8 @@ def _cascades(seen: Observation) -> float | None:
         return None
     excess = (data.covariance[..., 1:] * data.exposure[1:]).cumsum(axis=-1)
     chance = np.multiply.outer(data.chance, data.exposure[1:].cumsum())
-    excess *= excess > _FAR_ABOVE * chance + _FEWEST_COINCIDENCES
+    far_above = _FAR_ABOVE if events.sites is None else _FAR_ABOVE_AT_SITES
+    excess *= excess > far_above * chance + _FEWEST_COINCIDENCES
     largest, others = excess.max(axis=-1), ~np.eye(events.d, dtype=bool)
     between = largest[others].sum()
     if between < _LEAST_SHARE * len(events):
@@ -60,8 +63,9 @@ def _cascades(seen: Observation) -> float | None:
     # With no sites, a few strong synapses look the same but for a cell's own past, and so do bursts of all nodes.
     if events.sites is None and (np.trace(largest) < between / 2 or np.mean(largest[others] > 0) > 0.5):
         return None
-    halfway = data.lags.borders[1:][(excess >= largest[..., None] / 2).argmax(axis=-1)][others]
-    ticks = np.quantile(halfway, 0.5, weights=np.sqrt(largest[others]), method="inverted_cdf")
+    # The lags up to about an exponential's time constant stand out most from chance.
+    clearest = data.lags.borders[1:][(excess**2 / (chance + 1)).argmax(axis=-1)][others]
+    ticks = np.quantile(clearest, 0.5, weights=np.sqrt(largest[others]), method="inverted_cdf")
     return float(ticks * seen.clock.tick) if seen.clock.blur.max() < ticks else None
 
 

@@ -26,6 +26,7 @@ class Attribution:
         exposures: (d,) the integral of each source's effects.
         kernels: ``[pair, bin]`` heights, of unit area.
         reach: The share of a source's effect that falls at each distance.
+        duration: The time constant of an exponential as tall as the common kernel.
     """
 
     backgrounds: np.ndarray
@@ -33,6 +34,7 @@ class Attribution:
     exposures: np.ndarray
     kernels: np.ndarray
     reach: np.ndarray
+    duration: float
 
 
 def attribute(events: hb.Events, found: Precursors, allowed: np.ndarray) -> Attribution:
@@ -74,4 +76,5 @@ def attribute(events: hb.Events, found: Precursors, allowed: np.ndarray) -> Attr
         shares /= intensity[found.effects]
         spontaneous /= intensity
     kernels = caused / caused.sum(axis=1, keepdims=True) / widths
-    return Attribution(backgrounds * sites, effects * sites, exposures, kernels, reach)
+    duration = common[0].sum() ** 2 / (2 * np.sum(common[0] ** 2 / widths))
+    return Attribution(backgrounds * sites, effects * sites, exposures, kernels, reach, float(duration))

@@ -17,14 +17,17 @@ from hawkesbench_methods.bayes.intensity import Intensity, Kernels
 _WINDOW = 20.0
 # Rates that drift together fake an effect of about their own size. An edge here must peak at this many times that.
 _LEAST_MODULATION = 2.0
-_TAIL = 0.5
+# The part of a path that may outlast the window, or its kernels.
+_TAIL = 0.3
+# A weight over its error, squared, is the number of events that only this edge explains.
+_FEWEST_EVENTS = 16
+_SMALL = 0.2
 # Barring an edge may let another in, so the rows are searched again this often at most.
 _MOST_ROUNDS = 4
 
 
 def fit_cascades(mended: hb.kernels.Mended, hints: hb.Hints, time_scale: float, spare: int) -> hb.Estimate:
     events, d = mended.events, mended.events.d
-    beta = hints.beta or 1 / time_scale
     found = precursors_of(events, _WINDOW * time_scale)
     allowed = np.ones((d, d), bool)
     for pair in hints.forbidden:
@@ -33,11 +36,12 @@ def fit_cascades(mended: hb.kernels.Mended, hints: hb.Hints, time_scale: float, 
     for pair in hints.known:
         known[pair] = True
     learned = attribute(events, found, allowed)
+    beta = hints.beta or 1 / learned.duration
     columns = _Columns(events, found, learned, beta)
     for _ in range(_MOST_ROUNDS):
         rows = columns.search(allowed, hints.k, spare)
         estimate = summarise(rows, events, beta, hints)
-        barred = columns.too_faint(estimate) | _tails_of_paths(estimate.weights / beta)
+        barred = columns.too_faint(estimate) | _strays(estimate) | _tails_of_paths(estimate.weights / beta)
         if hints.acyclic:
             barred |= _closing_cycles(estimate, known)
         if not (barred & estimate.edges.toarray() & ~known).any():
@@ -45,6 +49,14 @@ def fit_cascades(mended: hb.kernels.Mended, hints: hb.Hints, time_scale: float, 
         allowed &= ~barred | known
     edges = sparse.csr_array((estimate.edges.toarray() & ~barred) | known)
     return _described(replace(estimate, edges=edges), mended, found, learned)
+
+
+def _strays(estimate: hb.Estimate) -> np.ndarray:
+    """Edges that are both small and rest on few events. Over a low background, a few strays have a high likelihood."""
+    weights = estimate.weights.toarray()
+    is_clear = weights**2 > _FEWEST_EVENTS * estimate.errors.toarray() ** 2
+    typical = np.median(weights[is_clear]) if is_clear.any() else 0
+    return (weights > 0) & ~is_clear & (weights < _SMALL * typical)
 
 
 def _tails_of_paths(ratios: sparse.csr_array) -> np.ndarray:

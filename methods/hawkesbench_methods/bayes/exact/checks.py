@@ -57,6 +57,27 @@ def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screen
     return bool(np.abs(single).max() > bars[0] or np.abs(pooled).max() > bars[1])
 
 
+def drifts(states: States, rows: dict[int, Row]) -> bool:
+    """Whether these few rows' rates wander far beyond the kernel's reach. It needs no exact decay or graph."""
+    moments = []
+    for target, row in rows.items():
+        times = states.times_of(target)
+        moments += list(_bin_scores(times, _weights(states, target, row), times, *_bins(states))[_KERNEL_BINS:])
+    return bool(moments) and _z(np.array(moments)).max() > -ndtri(_LEVEL / 10 / len(moments))
+
+
+def _weights(states: States, target: int, row: Row) -> np.ndarray:
+    return 1 / (row.weights @ states.design(target, row.parents)[0])
+
+
+def _bins(states: States) -> tuple[np.ndarray, np.ndarray]:
+    """The borders of the bins of lag, and each sequence's window on the states' axis."""
+    events, borders = states.events, _BORDERS / states.beta
+    if step := states.resolution:
+        borders = np.unique(np.floor(borders / step) + 0.5) * step
+    return borders[borders <= max(events.T / _FEWEST_STRETCHES, borders[0])], states.windows
+
+
 def _examined(rows: dict[int, Row], screens: dict[int, Screened]) -> list[int]:
     fullest = sorted(rows, key=lambda target: -len(rows[target].parents))
     lowest = sorted(rows, key=lambda target: screens[target].depth)
@@ -96,8 +117,7 @@ def _scores(
 ) -> list[tuple[str, float, float, float]]:
     """Each test's name, its score, and the score's variance and third cumulant."""
     events, times = states.events, states.times_of(target)
-    features, _ = states.design(target, row.parents)
-    weights = 1 / (row.weights @ features)
+    weights = _weights(states, target, row)
     outside = np.setdiff1d(np.append(children[:_SUSPECTS], target), row.parents)
     names = ["inhibition", *("self-loop" if source == target else "reverse" for source in outside)]
     sources = np.append(lowest, outside)
@@ -105,11 +125,7 @@ def _scores(
     squares = terms * terms
     scores = list(zip(names, terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1), strict=True))
 
-    borders = _BORDERS / states.beta
-    if step := states.resolution:
-        borders = np.unique(np.floor(borders / step) + 0.5) * step
-    borders = borders[borders <= max(events.T / _FEWEST_STRETCHES, borders[0])]
-    windows = hb.kernels.spaced_times(events, states.beta)[1] if events.sequences > 1 else np.array([[0, events.T]])
+    borders, windows = _bins(states)
     for source, name in [(target, "own past"), *((parent, "kernel") for parent in row.parents[:_SUSPECTS])]:
         own = borders if name == "own past" else borders[: _KERNEL_BINS + 1]
         moments = _bin_scores(times, weights, states.times_of(source), own, windows)

@@ -5,12 +5,13 @@ from scipy.optimize import minimize_scalar
 
 import hawkesbench as hb
 from hawkesbench.kernels import States
-from hawkesbench_methods.bayes.exact.checks import contradicted
+from hawkesbench_methods.bayes.exact.checks import contradicted, drifts
 from hawkesbench_methods.bayes.exact.rows import Row, RowSearch
 from hawkesbench_methods.bayes.exact.summary import summarise
 
 # Shared input fills every row with parents, which would take long to search, and in vain.
 _CROWDED = 12
+_PILOT_ROWS = 6
 # A change of the decay by less than this share moves the likelihood too little to search again for.
 _SAME_DECAY = 0.03
 # This many rows settle the decay to well within that.
@@ -25,8 +26,7 @@ def fit_exactly(
     for may_refine in (hints.beta is None, False):
         states = States(events, beta, resolution=events.resolution)
         search = RowSearch(states, hints.k, spare, device)
-        selected = np.mean([found.selected.sum() for found in search.screens.values()])
-        if checked and selected > max(_CROWDED, 2 * (hints.k or 0)):
+        if checked and _fails_at_once(search, hints):
             return None
         rows = search.rows()
         beta = _likeliest_decay(events, beta, rows) if may_refine else beta
@@ -35,6 +35,16 @@ def fit_exactly(
     if checked and contradicted(states, rows, search.screens):
         return None
     return summarise(rows, events, states.beta, hints)
+
+
+def _fails_at_once(search: RowSearch, hints: hb.Hints) -> bool:
+    selected = {target: found.selected.sum() for target, found in search.screens.items()}
+    if np.mean(list(selected.values())) > max(_CROWDED, 2 * (hints.k or 0)):
+        return True
+    if len(selected) <= 4 * _PILOT_ROWS:
+        return False
+    pilot = list(selected)[:: len(selected) // _PILOT_ROWS]
+    return drifts(search.states, search.first_rows(pilot))
 
 
 def _likeliest_decay(events: hb.Events, beta: float, rows: dict[int, Row]) -> float:

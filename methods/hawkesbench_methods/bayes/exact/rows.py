@@ -74,9 +74,14 @@ class RowSearch:
         active = np.flatnonzero(self.events.counts).tolist()
         self.screens = {target: self._screen(target, 1.0, _NONE) for target in active}
 
+    def first_rows(self, targets: list[int]) -> dict[int, Row]:
+        """A first search of some rows, which `rows` does not repeat."""
+        kernels.thread_map(self._search, [target for target in targets if target not in self._rows])
+        return {target: self._rows[target] for target in targets}
+
     def rows(self) -> dict[int, Row]:
         """Search each row, then screen again wherever a screen may have erred."""
-        kernels.thread_map(self._search, list(self.screens))
+        self.first_rows(list(self.screens))
         while self._doubtful:
             # Weighted by one over the intensity, the cross moments are the exact score at the current fit.
             del self._moments
