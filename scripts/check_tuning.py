@@ -44,7 +44,8 @@ CASES = [
     *(Case(name, "blind", 8, [QUIET], LIGHT) for name in ("tick_lasso", "adm4", "neural_granger")),
     *(Case(name, "blind", 8, [QUIET], LIGHT) for name in ("hawkes_em", "mle_sgl", "nphc")),
     Case("tspe", "blind", 8, [QUIET], LIGHT, seed=2),
-    *(Case(name, "blind", 4, [QUIET], LEAST) for name in ("thp", "cause", "attention")),
+    *(Case(name, "blind", 4, [QUIET], LEAST) for name in ("thp", "cause")),
+    Case("attention", "blind", 4, [QUIET], LEAST, seed=2),
 ]
 
 

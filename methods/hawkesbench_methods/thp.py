@@ -94,7 +94,7 @@ class _Search:
     """gCastle's features and climb, with each row's fit remembered. Matrices are over the active nodes.
 
     gCastle fits all d rows again by EM for each of the d^2 graphs that it tries at each step, although only one or
-    two have changed. That takes about an hour at d = 16. The score here is the same, from the maximum of each row.
+    two have changed. The score here is the same, from the maximum of each row.
     """
 
     def __init__(self, events: hb.Events, decay: float, hops: int, price: float) -> None:

@@ -101,6 +101,8 @@ class Attention(_Sequential):
 
     width: PositiveInt = 32
     learning_rate: PositiveFloat = 0.02
+    # Attention starts near 0 and training stops early, so its z-scores are shrunk, with an edge or without.
+    strength: PositiveFloat = 0.7
 
     def _network(self, tokens: "Tokens") -> "PointProcess":
         from hawkesbench_methods.sequential.attentive import Attentive
@@ -108,4 +110,4 @@ class Attention(_Sequential):
         return Attentive(tokens, self.width, self.learning_rate)
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
-        return {"width": [16, 32, 64], "learning_rate": [0.01, 0.02, 0.04], "strength": [0.7, 0.85, 1.0, 1.2]}
+        return {"width": [16, 32, 64], "learning_rate": [0.01, 0.02, 0.04], "strength": [0.55, 0.7, 0.85, 1.0]}
