@@ -8,6 +8,7 @@ from pydantic import PositiveInt
 from scipy import sparse
 
 import hawkesbench as hb
+from hawkesbench_methods.bayes.limits import general_memory
 from hawkesbench_methods.warm_up import warm_up
 
 
@@ -54,7 +55,8 @@ class Bayes(hb.Method):
             self.recover(events, hb.Hints())
 
     def memory(self, d: int, events: float) -> float:
-        return 8 * d * d + 32 * events + 6e4 * d
+        exact = 8 * d * d + 32 * events + 6e4 * d
+        return exact + self.flexible * general_memory(d, events)
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         return {"spare": [4, 8, 16, 32]}

@@ -5,6 +5,7 @@ import numpy as np
 import hawkesbench as hb
 from hawkesbench_methods.bayes.cascades.fitting import fit_cascades
 from hawkesbench_methods.bayes.exact.fitting import fit_exactly
+from hawkesbench_methods.bayes.limits import MOST_NODES
 from hawkesbench_methods.bayes.pairs.observation import Observation, observe
 from hawkesbench_methods.bayes.pairs.summary import fit_pairs
 
@@ -24,8 +25,16 @@ _REORDERS = 0.02
 def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) -> hb.Estimate:
     """Told the decay, the paper's model comes first, as it is far the cheaper. Otherwise the general one finds it."""
     has_place = not _knows_more(events, hints)
-    if hints.beta and has_place and (exact := fit_exactly(events, hints, hints.beta, spare, device, checked=True)):
-        return exact
+    is_too_large = events.d > MOST_NODES
+    if has_place and (hints.beta or is_too_large):
+        beta = hints.beta or hb.kernels.estimate_decay(events)
+        if exact := fit_exactly(events, hints, beta, spare, device, checked=True):
+            return exact
+    if is_too_large:
+        raise hb.Skip(
+            f"this recording needs the general model, which takes at most {MOST_NODES:,} nodes; "
+            "flexible=false fits the paper's model all the same"
+        )
     seen = observe(events, seed)
     mended, time_scale = seen.mended, _cascades(seen)
     general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare)

@@ -21,7 +21,8 @@ _LEAST_MODULATION = 2.0
 _TAIL = 0.3
 # A weight over its error, squared, is the number of events that only this edge explains.
 _FEWEST_EVENTS = 16
-_SMALL = 0.2
+# Such an edge is small if it is below this share of nearly all those that rest on more.
+_SMALL = 0.5
 # Barring an edge may let another in, so the rows are searched again this often at most.
 _MOST_ROUNDS = 4
 
@@ -55,8 +56,8 @@ def _strays(estimate: hb.Estimate) -> np.ndarray:
     """Edges that are both small and rest on few events. Over a low background, a few strays have a high likelihood."""
     weights = estimate.weights.toarray()
     is_clear = weights**2 > _FEWEST_EVENTS * estimate.errors.toarray() ** 2
-    typical = np.median(weights[is_clear]) if is_clear.any() else 0
-    return (weights > 0) & ~is_clear & (weights < _SMALL * typical)
+    least = np.quantile(weights[is_clear], 0.05) if is_clear.any() else 0
+    return (weights > 0) & ~is_clear & (weights < _SMALL * least)
 
 
 def _tails_of_paths(ratios: sparse.csr_array) -> np.ndarray:

@@ -129,7 +129,7 @@ def _scores(
     for source, name in [(target, "own past"), *((parent, "kernel") for parent in row.parents[:_SUSPECTS])]:
         own = borders if name == "own past" else borders[: _KERNEL_BINS + 1]
         moments = _bin_scores(times, weights, states.times_of(source), own, windows)
-        scores += [(f"{name} {b}", *one) for b, one in enumerate(moments)]
+        scores += [(f"{name} {b}", score, variance, third) for b, (score, variance, third) in enumerate(moments)]
     return scores
 
 

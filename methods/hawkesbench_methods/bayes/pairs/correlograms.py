@@ -54,7 +54,8 @@ def correlate(trains: Trains, d: int, lags: Lags, reach: sparse.csr_array | None
     excess[d:, d:] /= counted
     chance[d:, d:] /= counted
     kept = _resolved_bins(excess, exposure, chance, rates[:d], lags)
-    counts, excess = (np.ascontiguousarray(values[..., :kept]) for values in (counts, excess))
+    counts = np.ascontiguousarray(counts[..., :kept], np.float32)
+    excess = np.ascontiguousarray(excess[..., :kept])
     locked = None if locked is None else locked[..., :kept].astype(np.float32)
     return Correlograms(Lags(lags.edges[: kept + 1]), counts, excess, exposure[:kept], chance, rates, locked)
 

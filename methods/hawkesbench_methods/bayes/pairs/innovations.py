@@ -51,7 +51,7 @@ class Innovations:
         self.data, self.lags = data, data.lags
         self._middle = len(self.lags) - 1
         self._on_kernel = slice(1, self.lags.span + 1)
-        self._tents = self._make_tents() if earlier is None else earlier._tents
+        self._tents = self._make_tents()
         self.rows = [self._regress(target, np.flatnonzero(own), earlier) for target, own in enumerate(used)]
         self.curves = np.empty_like(data.covariance)
         self._whiten()
@@ -106,7 +106,7 @@ class Innovations:
             expected = self._expected.get((target, source), np.zeros(self.lags.span))
             squares = np.atleast_2d((((seen - expected) * exposure) @ self._tents.T) ** 2).max(axis=0) / noise
             spread = np.sqrt(np.maximum(squares - _NOISE, _FAINT) * noise)[:, None] * self._tents
-            roots.append(np.linalg.qr(np.vstack([spread, expected]), mode="r").T)
+            roots.append(np.transpose(np.linalg.qr(np.vstack([spread, expected]), mode="r")))
         return linalg.block_diag(*roots)
 
     def _whiten(self) -> None:

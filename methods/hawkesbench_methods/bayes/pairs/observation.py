@@ -12,9 +12,6 @@ from hawkesbench_methods.bayes.pairs.period import cut_into_cycles
 from hawkesbench_methods.bayes.pairs.scan import scan
 from hawkesbench_methods.bayes.pairs.trains import Clock, clock_of, trains_of
 
-# Every pair's correlogram is held at once.
-MOST_NODES = 5000
-
 
 @dataclass(frozen=True, eq=False)
 class Observation:
@@ -28,8 +25,6 @@ class Observation:
 
 
 def observe(events: hb.Events, seed: int) -> Observation:
-    if events.d > MOST_NODES:
-        raise hb.Skip(f"the general model takes at most {MOST_NODES:,} nodes; flexible=false fits the paper's alone")
     logging.getLogger("hawkesbench").info("Counting the coincidences of %d nodes", events.d)
     mended = hb.kernels.mend(events)
     clock = clock_of(mended.events, mended.resolutions)

@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.ndimage import binary_dilation
 from scipy.special import xlogy
 
+from hawkesbench_methods.bayes.limits import most_bins
 from hawkesbench_methods.bayes.pairs.counting import lag_exposure, raw_counts
 from hawkesbench_methods.bayes.pairs.lags import Lags
 from hawkesbench_methods.bayes.pairs.trains import Trains, longest_lag
@@ -12,9 +13,6 @@ from hawkesbench_methods.bayes.pairs.trains import Trains, longest_lag
 _RUNG = 3.0
 # Final bins for each rung: where the correlograms bend, and where a faint edge might still hide.
 _FINE, _COARSE = 7.0, 2.0
-_MOST_BINS, _FEWEST_BINS = 72, 20
-# Bounds the memory, which is nodes squared times bins.
-_MOST_CELLS = 2e8
 # Standard deviations by which all pairs together must bend.
 _POOLED_BAR = 4.0
 # The fit treats the sites within reach as one, so they must hold nearly all dependence, the indirect too.
@@ -83,7 +81,7 @@ def _bins(rungs: Lags, bends: _Bends, width: int) -> Lags:
     typical = np.median(bends.total.max(axis=1), axis=0)
     populated = np.append(typical > 12, True)
     density = np.where(active, _FINE, _COARSE * (populated | binary_dilation(active)))
-    allowed = np.clip(_MOST_CELLS / width**2, _FEWEST_BINS, _MOST_BINS)
+    allowed = most_bins(width)
     reached = np.append(0, np.cumsum(density + 1e-9))
     steps = np.linspace(0, reached[-1], int(min(reached[-1], allowed)) + 1)
     borders = np.exp(np.interp(steps, reached, np.log(rungs.edges[1:])))
