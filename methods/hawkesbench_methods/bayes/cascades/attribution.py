@@ -11,6 +11,7 @@ import numpy as np
 import hawkesbench as hb
 from hawkesbench_methods.bayes.cascades.precursors import REACHES, Precursors
 
+# Of expectation-maximisation. Only the kernels and backgrounds are kept, which settle before the weights do.
 _STEPS = 25
 # The common kernel counts as this many of a pair's own events, and the common background as this many of a site's.
 _KERNEL_TRUST, _BACKGROUND_TRUST = 30.0, 3.0

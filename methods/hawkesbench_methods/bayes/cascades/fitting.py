@@ -20,7 +20,7 @@ _LEAST_MODULATION = 2.0
 # The part of a path that may outlast the window, or its kernels.
 _TAIL = 0.3
 # A weight over its error, squared, is the number of events that only this edge explains.
-_FEWEST_EVENTS = 16
+_FEWEST_EVENTS = 9
 # Such an edge is small if it is below this share of nearly all those that rest on more.
 _SMALL = 0.5
 # Barring an edge may let another in, so the rows are searched again this often at most.

@@ -25,6 +25,7 @@ _KERNEL_BINS = 5
 _FEWEST_STRETCHES = 20
 # Triggering has a memory of a few events, and drift of many.
 _EVENTS_IN_MEMORY = 8
+# A path whose steps tie has fewer chances to be explained, so its echo is several times their product.
 _TIE_MARGIN = 3.0
 # However dense the graph, no more than these shares of self-loops and of edges count as chance.
 _MOST_LOOPS, _MOST_EDGES = 0.5, 0.3

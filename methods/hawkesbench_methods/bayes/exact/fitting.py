@@ -11,11 +11,13 @@ from hawkesbench_methods.bayes.exact.summary import summarise
 
 # Shared input fills every row with parents, which would take long to search, and in vain.
 _CROWDED = 12
+# A drift slows the search even where it does not crowd the rows, so in a large network a few are tried first.
 _PILOT_ROWS = 6
 # A change of the decay by less than this share moves the likelihood too little to search again for.
 _SAME_DECAY = 0.03
 # This many rows settle the decay to well within that.
 _ROWS_FOR_DECAY = 64
+# The first guess is taken to be right within this factor.
 _DECAY_RANGE = 4.0
 
 

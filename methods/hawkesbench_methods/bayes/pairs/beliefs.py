@@ -19,7 +19,9 @@ _CELL_WIDTH = np.log(SIZES[1] / SIZES[0]) / 2
 _NEGLIGIBLE = 10.0
 # Edges of each sign that are imagined beforehand: inhibition is the rarer.
 _SIGN_COUNTS = np.array([1.0, 0.25])
+# More steps than this changed no graph in 60 trials at the transition.
 _STEPS = 3
+# Below this share of the typical size, the prior falls as the size squared.
 _SMALL = 0.4
 # The evidence of an edge that the user knows, or forbids.
 _CERTAIN = 1e3

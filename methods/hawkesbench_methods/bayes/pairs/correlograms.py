@@ -12,6 +12,7 @@ from hawkesbench_methods.bayes.pairs.trains import Trains
 
 # A bin is too wide once the typical pair's curve departs from a straight line by this many events for each event.
 _ROUGH = 0.03
+# The busiest nodes show it best; and a fit needs a few bins, however rough they are.
 _NODES_FOR_ROUGHNESS = 40
 _FEWEST_RESOLVED = 8
 

@@ -1,7 +1,9 @@
-"""Telling shared input from a pair of opposite edges, although both raise a curve on its two sides.
+"""Telling shared input from edges by how widespread it is.
 
-An input to two nodes also makes each cluster with itself, and with any third node that it reaches. So the law of
-shared input is learned only from what those other curves bear out.
+An input to two nodes raises their curve on both sides, just as two opposite edges do. But it also makes each node
+cluster with itself, and with any third node that it reaches. So the law of shared input is learned only from what
+those other curves bear out. Conversely, an input that reaches each node at its own latency looks like an edge, but
+then most pairs look so.
 """
 
 import numpy as np
@@ -11,55 +13,80 @@ from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
 
 # Lags are judged in stretches that end this many times later than they begin.
 _RUNG = 3.0
-# Nodes take an input with unequal gains, so a pair may show this many times what bears it out.
+# Nodes take an input with unequal gains, so a pair may have this many times the energy that bears it out.
 _LEEWAY = 3.0
-_NOISE_DEVIATIONS = 1.0
+# So little energy needs no witness, or a faint input would never be learned.
 _FAINT = 5.0
+# Third nodes are sought among this many of a node's closest partners.
+_PARTNERS = 4
 # Where one event multiplies another node's rate by more than this, that is triggering, whichever way it runs, unless
 # most pairs do the same.
 _MOST_MODULATION = 30.0
-# Third nodes are sought among this many of a node's closest partners.
-_PARTNERS = 4
+# "Most pairs" are this share of them. The strongest may have this many times the energy of the weakest of those.
+_MOST, _WIDE_LEEWAY = 0.6, 10.0
+# Among fewer nodes, a sparse graph joins most pairs.
+_FEWEST_NODES = 8
 
 
-def corroborated(z: np.ndarray, data: Correlograms) -> np.ndarray:
-    """``[target, source, bin]`` z-scores, less each symmetric part that no other curve bears out."""
-    borders, weights = data.lags.borders[1:], np.sqrt(data.exposure[1:])
-    rung_of = np.unique(np.floor(np.log(borders / borders[0]) / np.log(_RUNG)), return_inverse=True)[1]
-    basis = _nested_contrasts(weights)
-    d = len(z)
-    between = (data.chance[:d, :d] > 0) & ~np.eye(d, dtype=bool)
-    parts = z @ basis.T
-    for rung in np.unique(rung_of[1:]):
-        within = rung_of[1:] == rung
-        one_side = np.square(parts[..., within]).sum(axis=-1)
-        energies = one_side + one_side.T
-        # Noise alone gives a chi-squared variable.
-        noise = 2 * within.sum()
-        beyond_noise = np.maximum(energies - noise - _NOISE_DEVIATIONS * np.sqrt(2 * noise), 0)
-        # A burst at short lags shows in all later contrasts, but not in the later bins themselves.
-        own_rise = np.maximum(np.diagonal(z)[1:][within].sum(axis=0), 0) ** 2 / within.sum()
-        by_own_past = np.minimum(np.diag(beyond_noise), 2 * own_rise)
-        np.fill_diagonal(beyond_noise, 0)
-        partners = np.ascontiguousarray(np.argsort(-beyond_noise)[:, :_PARTNERS])
-        support = np.maximum(_by_third_nodes(beyond_noise, partners), np.minimum.outer(by_own_past, by_own_past))
-        bins = 1 + np.flatnonzero(rung_of == rung)
-        coincidences = data.counts[:d, :d, bins].sum(axis=-1)
-        is_huge = coincidences > _MOST_MODULATION * data.chance[:d, :d] * data.exposure[bins].sum()
-        support[is_huge | is_huge.T] = np.quantile(beyond_noise[between], 0.6) if between.any() else 0
-        support += max(np.median(energies[between]) - noise, 0) if between.any() else 0
-        kept = np.minimum((_LEEWAY * support + _FAINT) / (beyond_noise + _FAINT), 1)
-        np.fill_diagonal(kept, 1)
-        parts[..., within] *= 1 - np.sqrt(kept)[..., None]
-    return z - parts @ basis
+class Rungs:
+    """Splits ``[target, source, bin]`` z-scores by time scale, so that a slow drift does not show at short lags."""
+
+    def __init__(self, data: Correlograms, d: int) -> None:
+        self.data, self.d = data, d
+        borders, weights = data.lags.borders[1:], np.sqrt(data.exposure[1:])
+        rung_of = np.floor(np.log(borders[1:] / borders[0]) / np.log(_RUNG))
+        # Contrast c sets bin c + 1 against all before it.
+        self.rungs = [np.flatnonzero(rung_of == rung) for rung in np.unique(rung_of)]
+        bins = np.arange(len(weights))
+        before, own = weights * (bins < bins[1:, None]), weights * (bins == bins[1:, None])
+        contrasts = before / (before**2).sum(axis=1, keepdims=True) - own / weights[1:, None] ** 2
+        self.basis = (contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)).astype(np.float32)
+        self.between = (data.chance[:d, :d] > 0) & ~np.eye(d, dtype=bool)
+
+    def corroborated(self, z: np.ndarray) -> np.ndarray:
+        """z, less each part that no other curve bears out."""
+        parts = z @ self.basis.T
+        for rung in self.rungs:
+            one_side = np.square(parts[..., rung]).sum(axis=-1)
+            energies = one_side + one_side.T
+            beyond = _beyond_noise(energies, 2 * len(rung))
+            # A burst at short lags shows in all later contrasts, but not in the later bins themselves.
+            own_rise = np.maximum(np.diagonal(z)[1 + rung].sum(axis=0), 0) ** 2 / len(rung)
+            by_own_past = np.minimum(np.diag(beyond), 2 * own_rise)
+            np.fill_diagonal(beyond, 0)
+            partners = np.ascontiguousarray(np.argsort(-beyond)[:, :_PARTNERS])
+            support = np.maximum(_by_third_nodes(beyond, partners), np.minimum.outer(by_own_past, by_own_past))
+            support[self._huge(rung)] = self._quantile(beyond, _MOST)
+            support += max(self._quantile(energies, 0.5) - 2 * len(rung), 0)
+            kept = np.minimum((_LEEWAY * support + _FAINT) / (beyond + _FAINT), 1)
+            parts[..., rung] *= 1 - np.sqrt(kept)[..., None]
+        return z - parts @ self.basis
+
+    def pervasive(self, z: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        """The part of the supposed ``edges`` in z that is no more one-sided than most pairs are."""
+        if self.d < _FEWEST_NODES:
+            return np.zeros_like(edges)
+        lopsided = (z - z.swapaxes(0, 1)) @ self.basis.T
+        parts = edges @ self.basis.T
+        for rung in self.rungs:
+            beyond = _beyond_noise(np.square(lopsided[..., rung]).sum(axis=-1) / 2, len(rung))
+            usual = self._quantile(beyond, 1 - _MOST)
+            parts[..., rung] *= np.sqrt(np.minimum(_WIDE_LEEWAY * usual / (beyond + 1e-9), 1))[..., None]
+        return parts @ self.basis
+
+    def _quantile(self, values: np.ndarray, level: float) -> float:
+        return float(np.quantile(values[self.between], level)) if self.between.any() else 0.0
+
+    def _huge(self, rung: np.ndarray) -> np.ndarray:
+        data, d, bins = self.data, self.d, 2 + rung
+        chance = data.chance[:d, :d] * data.exposure[bins].sum()
+        is_huge = data.counts[:d, :d, bins].sum(axis=-1) > _MOST_MODULATION * chance
+        return is_huge | is_huge.T
 
 
-def _nested_contrasts(weights: np.ndarray) -> np.ndarray:
-    """Orthonormal rows, each of one bin against all before it, and so blind to whatever is level up to there."""
-    bins = np.arange(len(weights))
-    before, own = weights * (bins < bins[1:, None]), weights * (bins == bins[1:, None])
-    contrasts = before / (before**2).sum(axis=1, keepdims=True) - own / weights[1:, None] ** 2
-    return (contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)).astype(np.float32)
+def _beyond_noise(energies: np.ndarray, terms: int) -> np.ndarray:
+    """Noise alone gives a chi-squared variable: take off its mean and one deviation."""
+    return np.maximum(energies - terms - (2 * terms) ** 0.5, 0)
 
 
 @compiled()

@@ -56,12 +56,14 @@ class Sheet:
     Attributes:
         z: ``[target, source, bin after the ties]``.
         hidden: (d,) how many of the first bins lie within each node's clock, where they tell no direction.
+        suspect: The part of z that looks like an edge, but as most pairs do.
     """
 
     data: Correlograms
     z: np.ndarray
     gains: np.ndarray
     hidden: np.ndarray
+    suspect: np.ndarray | None = None
 
     @classmethod
     def of(cls, innovations: Innovations, blur: np.ndarray) -> "Sheet":

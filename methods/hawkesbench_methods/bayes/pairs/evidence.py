@@ -85,6 +85,8 @@ class Examiner:
             unit = noise * factors[:, None]
             variances = np.outer(curves.gains, judge.shared_variances)
             variances += (_UNEVEN_RESPONSE * self.sheet.locked(own_targets, own_sources) @ self._shapes.ripples.T) ** 2
+            if self.sheet.suspect is not None:
+                variances += (self.sheet.suspect[own_targets, own_sources] @ self._shapes.templates.T) ** 2
             shared = noise * np.sqrt(variances)
             fields[:, view.places] = sizes * unit, errors * unit, nats, noise, shared
 

@@ -19,7 +19,7 @@ _TENTS = (1, 3, 8)
 _FAINT = 0.005
 # A squared z-score up to this is taken for noise.
 _NOISE = 6.0
-Kernels = dict[tuple[int, int], np.ndarray]
+Expected = dict[tuple[int, int], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Row:
 class Innovations:
     """The regressions of all nodes on the sources that ``used`` marks, ``[target, source]``.
 
+    A kernel's prior is what the ``earlier`` round showed: its ``expected`` shape, and any clear departure from that.
+
     Attributes:
         curves: ``[target, source, bin]`` the covariance of the source's innovations with the target's later ones,
             always as if the pair's own kernel were not in the target's row.
@@ -45,7 +47,7 @@ class Innovations:
         data: Correlograms,
         used: np.ndarray,
         earlier: "Innovations | None" = None,
-        expected: Kernels | None = None,
+        expected: Expected | None = None,
     ) -> None:
         self._expected = expected or {}
         self.data, self.lags = data, data.lags
@@ -72,10 +74,10 @@ class Innovations:
         moved = self._gram_tensor @ two_sided(among, among.swapaxes(0, 1)).reshape(count**2, -1).T
         # moved[a, c, p, q] is source p's kernel bin a, as seen against source q at the lags of bin c.
         gram = moved.reshape(span, span, count, count).transpose(3, 1, 2, 0).reshape(count * span, -1)
-        # The noise of a covariance is the product of two variances, and the source's own is in the Gram matrix.
-        dispersion = np.maximum(data.chance[target, sources] / data.rates[sources], 1e-300)
+        # The target's rate, counting only the sites within reach of a source.
+        noise = np.maximum(data.chance[target, sources] / data.rates[sources], 1e-300)
         roots = self._prior_roots(target, sources, earlier)
-        weighted = roots.T * (np.tile(exposure, count) / dispersion.mean())
+        weighted = roots.T * (np.tile(exposure, count) / noise.mean())
         precision = weighted @ gram @ roots
         values, vectors = linalg.eigh((precision + precision.T) / 2, check_finite=False, driver="evd")
         # Bins make the Gram matrix slightly inexact, so a direction of next to no variance may come out negative.

@@ -7,6 +7,7 @@ from scipy.ndimage import uniform_filter1d
 import hawkesbench as hb
 from hawkesbench_methods.bayes.pairs.locking import FEWEST_TO_FOLD
 
+# These bound the cost of the search, and resolve a period of two millionths of the recording.
 _MOST_CELLS = 1 << 20
 _MOST_EVENTS = 200_000
 # A line must pass the spectrum around it, over this many frequencies, by the log of their number and this margin.

@@ -10,7 +10,7 @@ import hawkesbench as hb
 from hawkesbench_methods.bayes.acyclic import closing_cycles
 from hawkesbench_methods.bayes.pairs.beliefs import Beliefs, believe
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
-from hawkesbench_methods.bayes.pairs.corroboration import corroborated
+from hawkesbench_methods.bayes.pairs.corroboration import Rungs
 from hawkesbench_methods.bayes.pairs.curves import Sheet, damping_for
 from hawkesbench_methods.bayes.pairs.evidence import Evidence, Examiner
 from hawkesbench_methods.bayes.pairs.innovations import Innovations
@@ -107,6 +107,7 @@ class _Fitter:
         self.d = len(blur)
         self.shapes = shapes_on(data.lags, data.exposure)
         self.shared = SharedInput(data)
+        self.rungs = Rungs(data, self.d)
         self.told = np.zeros((self.d, self.d), np.int8)
         for pairs, value in ((hints.known, 1), (hints.forbidden, -1)):
             for pair in pairs:
@@ -116,7 +117,10 @@ class _Fitter:
         innovations = self._regress(parents, last)
         sheet = Sheet.of(innovations, self.blur)
         rest, damping = self._without_edges(sheet, last)
-        borne_out = replace(sheet, z=corroborated(rest, self.data))
+        suspect = self.rungs.pervasive(sheet.z, sheet.z - rest)
+        rest += suspect
+        sheet = replace(sheet, suspect=suspect)
+        borne_out = replace(sheet, z=self.rungs.corroborated(rest))
         self.shared.learn(borne_out, damping)
         rest -= borne_out.z
         unexplained = np.einsum("ijb,ijb->ij", rest, rest)

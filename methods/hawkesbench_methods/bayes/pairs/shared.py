@@ -22,7 +22,9 @@ _ENVELOPES = (1.5, 6.0)
 _START, _LEAST = 0.2, 1e-4
 # Steps in each round of the fit, and the least and most by which one multiplies a variance.
 _STEPS, _STEP_BOUNDS = 5, (0.1, 30)
+# Learning reads this many of the largest curves, and as many of the rest.
 _SAMPLED = 400
+# In standard deviations of the noise's energy; among few pairs that would hide even a clear input.
 _SIGNIFICANCE, _MOST_DISCOUNT = 2.0, 0.5
 
 

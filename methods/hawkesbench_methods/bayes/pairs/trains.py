@@ -8,6 +8,7 @@ import hawkesbench as hb
 
 # A tick is as long as the gap of this rank among the shortest, so that next to no pair of events shares one.
 _GAP_RANK = 16
+# The longest lag must fit into the recording this many times.
 _FEWEST_STRETCHES = 40
 # Keeps every tick exact in a float64.
 _MOST_TICKS = 1e14
