@@ -18,6 +18,10 @@ _FAR_ABOVE, _FEWEST_COINCIDENCES, _LEAST_SHARE = 9, 4, 0.05
 _FAR_ABOVE_AT_SITES = 3
 # Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
 _LEEWAY = 2
+# The z-score that the best few of some hundred pairs reach by chance.
+_CLEAR = 3.0
+# Triggering has a memory of a few events, and gives few of the nodes a self-loop.
+_EVENTS_IN_MEMORY, _MANY_LOOPS = 4, 0.5
 # A clock whose step is this share of the kernel's time scale turns about 1% of an edge round.
 _REORDERS = 0.02
 
@@ -44,13 +48,24 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
     sure = general.signs * (general.probabilities > _SURE)
     if np.any(sure.data < 0):
         return general
-    exact = fit_exactly(mended.events.without_x0(), hints, general.beta, spare, device, checked=True)
-    if exact is None or (sure > exact.edges).nnz:
+    events = mended.events.without_x0()
+    # A few edges say little of the decay, and the general model misses most of them where coupling is near critical.
+    beta = general.beta if sure.nnz > events.d / 2 else hb.kernels.estimate_decay(events)
+    exact = fit_exactly(events, hints, beta, spare, device, checked=True)
+    if exact is None or (sure > exact.edges).nnz or _is_shared_input(exact, general, events):
         return general
-    # The exact likelihood sees fainter edges, but where most of them are news, they are shared input.
-    between = exact.edges.nnz - exact.edges.diagonal().sum()
+    return exact
+
+
+def _is_shared_input(exact: hb.Estimate, general: hb.Estimate, events: hb.Events) -> bool:
+    """Whether the paper's graph is mostly news, and slow, faint or full of self-loops, as shared input makes it."""
+    assert exact.beta is not None
+    loops = exact.edges.diagonal()
+    is_slow = np.median(events.counts) / events.T > _EVENTS_IN_MEMORY * exact.beta
     expected = general.probabilities * exact.edges
-    return exact if expected.sum() - expected.diagonal().sum() >= (between - _LEEWAY) / 2 else general
+    is_news = expected.sum() - expected.diagonal().sum() < (exact.edges.nnz - loops.sum() - _LEEWAY) / 2
+    is_faint = (exact.weights > _CLEAR * exact.errors).nnz < exact.edges.nnz / 2
+    return bool(is_news and (is_slow or is_faint or loops.mean() > _MANY_LOOPS))
 
 
 def _cascades(seen: Observation) -> float | None:

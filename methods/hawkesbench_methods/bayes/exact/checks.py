@@ -41,18 +41,18 @@ def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screen
         return True
     children = graph.tocsc()
 
-    def examine(target: int) -> list[tuple[str, float, float, float]]:
+    def examine(target: int) -> list[tuple[str, float]]:
         own_children = children.indices[children.indptr[target] : children.indptr[target + 1]]
         return _scores(states, target, rows[target], own_children, screens[target].lowest)
 
     tests = defaultdict(list)
     for found in hb.kernels.thread_map(examine, _examined(rows, screens)):
-        for name, *moments in found:
-            tests[name].append(moments)
+        for name, z in found:
+            tests[name].append(z)
     # The lowest of each row's d sources was picked for being so.
-    if -_z(np.array(tests.pop("inhibition"))).min() > -ndtri(_LEVEL / d**2):
+    if -min(tests.pop("inhibition")) > -ndtri(_LEVEL / d**2):
         return True
-    single = np.concatenate([_z(np.array(own)) for own in tests.values()])
+    single = np.concatenate(list(tests.values()))
     pooled = np.array([_pooled(np.array(own)) for own in tests.values()])
     bars = -ndtri(_LEVEL / (4 * np.array([single.size, pooled.size])))
     return bool(np.abs(single).max() > bars[0] or np.abs(pooled).max() > bars[1])
@@ -60,11 +60,11 @@ def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screen
 
 def drifts(states: States, rows: dict[int, Row]) -> bool:
     """Whether these few rows' rates wander far beyond the kernel's reach. It needs no exact decay or graph."""
-    moments = []
+    z: list[float] = []
     for target, row in rows.items():
-        times = states.times_of(target)
-        moments += list(_bin_scores(times, _weights(states, target, row), times, *_bins(states))[_KERNEL_BINS:])
-    return bool(moments) and _z(np.array(moments)).max() > -ndtri(_LEVEL / 10 / len(moments))
+        times, weights = states.times_of(target), _weights(states, target, row)
+        z.extend(_z(_bin_scores(times, weights, times, *_bins(states))[_KERNEL_BINS:], weights.mean()))
+    return bool(z) and max(z) > -ndtri(_LEVEL / 10 / len(z))
 
 
 def _weights(states: States, target: int, row: Row) -> np.ndarray:
@@ -113,10 +113,8 @@ def _shortcuts_a_tie(ratios: sparse.csr_array, states: States) -> bool:
     return bool((_TIE_MARGIN * tied * paths > ratios).nnz)
 
 
-def _scores(
-    states: States, target: int, row: Row, children: np.ndarray, lowest: int
-) -> list[tuple[str, float, float, float]]:
-    """Each test's name, its score, and the score's variance and third cumulant."""
+def _scores(states: States, target: int, row: Row, children: np.ndarray, lowest: int) -> list[tuple[str, float]]:
+    """Each test's name and z-score."""
     events, times = states.events, states.times_of(target)
     weights = _weights(states, target, row)
     outside = np.setdiff1d(np.append(children[:_SUSPECTS], target), row.parents)
@@ -124,13 +122,16 @@ def _scores(
     sources = np.append(lowest, outside)
     terms = weights * (states.at_events(target, sources) - states.integrals[sources, None] / events.T)
     squares = terms * terms
-    scores = list(zip(names, terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1), strict=True))
+    moments = np.column_stack([terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1)])
+    scores = list(zip(names, _z(moments, weights.mean()), strict=True))
 
     borders, windows = _bins(states)
     for source, name in [(target, "own past"), *((parent, "kernel") for parent in row.parents[:_SUSPECTS])]:
         own = borders if name == "own past" else borders[: _KERNEL_BINS + 1]
         moments = _bin_scores(times, weights, states.times_of(source), own, windows)
-        scores += [(f"{name} {b}", score, variance, third) for b, (score, variance, third) in enumerate(moments)]
+        # Soon after a parent's event the intensity is high, so a coincidence weighs little.
+        step = weights.min() if source in row.parents else weights.mean()
+        scores += [(f"{name} {b}", z) for b, z in enumerate(_z(moments, step))]
     return scores
 
 
@@ -163,16 +164,19 @@ def _bin_scores(
     return moments
 
 
-def _z(moments: np.ndarray) -> np.ndarray:
-    """Standardised scores, with Bernstein's allowance for a sum of few and skewed terms."""
+def _z(moments: np.ndarray, step: float) -> np.ndarray:
+    """Standardised scores, with Bernstein's allowance for a sum of few and skewed terms.
+
+    A score is low for want of coincidences, which are then missing from its variance too. Each would add ``step``.
+    """
     score, variance, third = moments.T
     jump = np.abs(third) / np.maximum(variance, 1e-300)
+    jump = np.where(score < 0, np.maximum(jump, step), jump)
     return score / np.sqrt(variance + jump * np.abs(score) + 1e-300)
 
 
-def _pooled(moments: np.ndarray) -> tuple[float, float]:
+def _pooled(z: np.ndarray) -> tuple[float, float]:
     """Whether the pairs all lean one way, and whether they scatter more than they should."""
-    z = _z(moments)
     # Wilson and Hilferty's root of a chi-squared variable.
     spread = 2 / (9 * len(z))
     scatter = (np.mean(z**2) ** (1 / 3) - 1 + spread) / np.sqrt(spread)
