@@ -1,0 +1,116 @@
+"""Measure `bayes` off the paper's model, on the reported seeds. docs/bayes.md has the figures.
+
+python scripts/check_bayes.py [CASE ...]
+"""
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import hawkesbench as hb
+from hawkesbench.analysis.metrics import score_trial
+from hawkesbench.plugins.calling import checked_recover
+
+# A quarter above the lowest T / log d at which any method of release 0.1, on any track, was exact half the time.
+BROKEN = {
+    "wrong_decay": 157,
+    "node_decays": 1360,
+    "power_law": 521,
+    "delayed": 630,
+    "inhibition": 485,
+    "saturating": 841,
+    "drifting": 420,
+    "hidden": 595,
+    "hubs": 841,
+    "spatial": 340,
+    "near_critical": 62,
+    "rounded": 612,
+}
+_SURE = 0.95
+
+
+def point(scenario: str, d: int, length: float, trials: int, method: str = "bayes", **options: Any) -> str:
+    """One line on these trials, told nothing."""
+    solver, records = hb.load_method(method), []
+    for trial in range(trials):
+        instance = hb.load_trial(scenario, d, length, trial, hints="none", **options)
+        estimate = checked_recover(solver, instance.events, hb.Hints())[0]
+        record = score_trial(estimate, instance)
+        record["between"] = estimate.edges.nnz > estimate.edges.diagonal().sum()
+        if estimate.probabilities is not None:
+            unscored = False if instance.unscored is None else instance.unscored.toarray() != 0
+            sure = (estimate.probabilities.toarray() > _SURE) & np.logical_not(unscored)
+            record.update(sure=sure.sum(), sure_and_true=np.sum(sure & (instance.edges.toarray() != 0)))
+        records.append(record)
+    table = pd.DataFrame(records)
+    exact = table.exact & (table.exact_signed.fillna(True) if "exact_signed" in table else True)
+    line = f"{method} on {scenario} {options or ''} d = {d}, T / log d = {length:g}: {exact.sum()} of {trials} exact"
+    line += f", F1 {table.f1.mean():.3f} (best cut {table.best_f1.mean():.3f}), {table.between.sum()} with an edge"
+    if "sure" not in table:
+        return line
+    yes = table.graph_probability >= _SURE
+    line += f"; stated {table.graph_probability.mean():.2f}; {yes.sum()} at {_SURE}, {(yes & ~exact).sum()} wrongly"
+    return f"{line}; {table.sure_and_true.sum()} of {table.sure.sum()} sure edges true"
+
+
+def broken() -> Iterator[str]:
+    for scenario, length in BROKEN.items():
+        yield point(scenario, 16, length, 40)
+
+
+def near_misses() -> Iterator[str]:
+    for scenario, length in (("inhibition", 560), ("drifting", 480)):
+        yield point(scenario, 16, length, 40)
+
+
+def wild() -> Iterator[str]:
+    for length, trials in ((2000, 40), (2800, 40), (4000, 40), (24_000, 40), (96_000, 30)):
+        yield point("wild", 16, length, trials)
+
+
+def wild_64() -> Iterator[str]:
+    for length, trials in ((2800, 10), (5600, 10), (32_000, 8)):
+        yield point("wild", 64, length, trials)
+
+
+def others() -> Iterator[str]:
+    for method in ("lasso_ls", "neural_granger", "tspe"):
+        yield point("wild", 16, 8000, 12, method)
+
+
+def no_edges() -> Iterator[str]:
+    for scenario, length, trials in (
+        ("wild", 1000, 60),
+        ("wild", 64_000, 20),
+        ("spiking", 50, 20),
+        ("spiking", 2000, 10),
+    ):
+        yield point(scenario, 16, length, trials, k=0)
+
+
+def spiking() -> Iterator[str]:
+    for length in (100, 400):
+        for method in ("bayes", "tspe"):
+            yield point("spiking", 16, length, 10, method)
+    yield point("aftershocks", 36, 2000, 10)
+
+
+def fano() -> Iterator[str]:
+    for length in (150, 330, 500, 1200):
+        yield point("fano", 16, length, 60)
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (broken, near_misses, wild, wild_64, others, no_edges, spiking, fano)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(cases)}")
+    for name in parser.parse_args().cases or cases:
+        for line in cases[name]():
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
