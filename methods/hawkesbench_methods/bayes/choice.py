@@ -1,5 +1,8 @@
 """Which model the recording calls for: the paper's, unless something speaks against it."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
 import hawkesbench as hb
@@ -16,6 +19,8 @@ _SURE = 0.99
 _FAR_ABOVE, _FEWEST_COINCIDENCES, _LEAST_SHARE = 9, 4, 0.05
 # The reach that the correlograms pool is wider than that of one edge, which dilutes them.
 _FAR_ABOVE_AT_SITES = 3
+# Among a handful of nodes, even a chain relates most pairs.
+_FEW_PARTNERS = 4
 # Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
 _LEEWAY = 2
 # The z-score that the best few of some hundred pairs reach by chance.
@@ -40,6 +45,10 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
             "flexible=false fits the paper's model all the same"
         )
     seen = observe(events, seed)
+    if seen.metronomes:
+        # Whatever follows one beat foretells the next, but nothing drives a clock.
+        into_clocks = set(product(seen.metronomes, range(events.d))) - set(hints.known)
+        hints, has_place = replace(hints, forbidden=tuple(into_clocks | set(hints.forbidden))), False
     mended, time_scale = seen.mended, _cascades(seen)
     general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare)
     assert general.beta is not None
@@ -85,7 +94,8 @@ def _cascades(seen: Observation) -> float | None:
     if between < _LEAST_SHARE * len(events):
         return None
     # With no sites, a few strong synapses look the same but for a cell's own past, and so do bursts of all nodes.
-    if events.sites is None and (np.trace(largest) < between / 2 or np.mean(largest[others] > 0) > 0.5):
+    is_everywhere = np.count_nonzero(largest[others]) > max(others.sum() / 2, _FEW_PARTNERS * events.d)
+    if events.sites is None and (np.trace(largest) < between / 2 or is_everywhere):
         return None
     # The lags up to about an exponential's time constant stand out most from chance.
     clearest = data.lags.borders[1:][(excess**2 / (chance + 1)).argmax(axis=-1)][others]

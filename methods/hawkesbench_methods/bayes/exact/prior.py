@@ -20,6 +20,8 @@ _ROWS_TO_FIND_BANDS = 400
 _BANDS_KEPT = 96
 # A band this many nats behind the best does not catch up when the law of in-degrees is refined.
 _HOPELESS = 50.0
+# A branching ratio below this is believed only if it is clear, or no recording would be long enough to rule it out.
+_SLIGHT = 0.02
 _PARTS = 4
 _STEPS = 200
 _HALF_ERFC = erfc(np.arange(-5 * _STEPS, 5 * _STEPS + 1) / _STEPS) / 2
@@ -40,12 +42,12 @@ class Table:
     shapes: np.ndarray
 
 
-def weigh(table: Table, d: int, hints: hb.Hints) -> tuple[np.ndarray, np.ndarray, float]:
+def weigh(table: Table, d: int, beta: float, hints: hb.Hints) -> tuple[np.ndarray, np.ndarray, float]:
     """Each set's posterior probability, each row's best set, and the probability that all of those are right."""
     sizes, row_of = np.diff(table.sets), np.repeat(np.arange(len(table.rows) - 1), np.diff(table.rows))
     if not len(table.weights):
         return np.ones(len(sizes)), table.rows[:-1], 1.0
-    grid = _grid(table, hints.theta_min)
+    grid = _grid(table, beta, hints.theta_min)
     cumulative, anywhere = np.zeros((len(table.weights), len(grid)), np.float32), np.empty(len(table.weights))
     columns = (table.weights, table.errors, table.shapes, cumulative, anywhere)
     parts = zip(*(np.array_split(column, _PARTS) for column in columns), strict=True)
@@ -90,10 +92,10 @@ def _degree_base(largest: int, bound: int) -> np.ndarray:
     return (law / law.sum())[: largest + 1]
 
 
-def _grid(table: Table, theta_min: float | None) -> np.ndarray:
+def _grid(table: Table, beta: float, theta_min: float | None) -> np.ndarray:
     """Cell boundaries, from the weakest weight that the data could show to beyond the strongest."""
     clear = table.weights > 4 * table.errors
-    low = 1.5 * np.quantile(table.errors, 0.1)
+    low = max(1.5 * np.quantile(table.errors, 0.1), _SLIGHT * beta)
     if clear.any():
         low = min(low, 0.7 * table.weights[clear].min())
     low = low if theta_min is None else theta_min

@@ -16,7 +16,7 @@ def summarise(rows: dict[int, Row], events: hb.Events, beta: float, hints: hb.Hi
     sizes, sources, weights, errors, shapes, evidence, background = map(np.concatenate, zip(*parts, strict=True))
     set_counts = [len(part[0]) for part in parts]
     table = Table(np.cumsum([0, *set_counts]), np.append(0, np.cumsum(sizes)), evidence, weights, errors, shapes)
-    posterior, best, graph_probability = weigh(table, d, hints)
+    posterior, best, graph_probability = weigh(table, d, beta, hints)
     set_of = np.repeat(np.arange(len(sizes)), sizes)
     target_of = np.repeat(targets, set_counts)[set_of]
     chosen = np.isin(set_of, best)

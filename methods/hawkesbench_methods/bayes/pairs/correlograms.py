@@ -72,5 +72,12 @@ def _resolved_bins(
     bends = np.abs(np.diff(covariance[targets, sources], 2))
     noise = np.sqrt(6 * np.outer(chance[targets, sources], 1 / exposure[1:-1]))
     in_events = (bends - 2 * noise) * lags.edges[2:-1] / np.sqrt(rates[targets] * rates[sources])[:, None]
-    rough = np.quantile(in_events, 0.6, axis=0) > _ROUGH
-    return max(int(np.append(rough, True).argmax()) + 2, _FEWEST_RESOLVED)
+    roughness = np.quantile(in_events, 0.6, axis=0)
+    # A strong kernel bends the curves too, but it only ever decays, whereas a rhythm swings below chance.
+    swings = np.quantile(covariance[targets, sources, 1:-1] + noise, 0.25, axis=0) < 0
+    rough = roughness > _ROUGH
+    if not np.any(swings & rough):
+        return len(lags)
+    # The rhythm's roughness begins after the last smooth bin before it swings.
+    smooth = np.flatnonzero(~rough[: np.argmax(swings & rough)])
+    return max(int(smooth.max(initial=0)) + 3, _FEWEST_RESOLVED)

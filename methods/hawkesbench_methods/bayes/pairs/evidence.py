@@ -70,8 +70,8 @@ class Examiner:
         self._level_priors[:, targets, sources] = self._level_priors[:, sources, targets] = prior
         self._clearness[targets, sources] = self._clearness[sources, targets] = clearness
 
-    def evidence(self, wanted: np.ndarray, reversible: bool) -> Evidence:
-        """That of the pairs which the (d, d) mask marks. ``reversible`` lets a pair have edges both ways."""
+    def evidence(self, wanted: np.ndarray) -> Evidence:
+        """That of the pairs which the (d, d) mask marks."""
         targets, sources = np.nonzero(wanted & self.sheet.active)
         damping = damping_for(self._clearness[targets, sources])
         fields = np.empty((5, len(targets), len(self._shapes.prior)))
@@ -80,7 +80,7 @@ class Examiner:
             view, own_targets, own_sources = batch
             judge, curves = self._judge_of[view.bins.tobytes()], self.sheet.curves(*batch)
             prior, factors = self._level_priors[:, own_targets, own_sources], damping[view.places]
-            sizes, errors, nats = judge.weigh(curves.damped(factors), prior, reversible and not view.is_self)
+            sizes, errors, nats = judge.weigh(curves.damped(factors), prior, reversible=not view.is_self)
             noise = np.outer(self.sheet.ratio_units(own_targets, own_sources), 1 / self._shapes.norms)
             unit = noise * factors[:, None]
             variances = np.outer(curves.gains, judge.shared_variances)

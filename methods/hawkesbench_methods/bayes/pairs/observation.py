@@ -15,12 +15,13 @@ from hawkesbench_methods.bayes.pairs.trains import Clock, clock_of, trains_of
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """``reach`` is as in `correlate`, and ``period`` is that of a response which repeats, if there is one."""
+    """``reach`` is as in `correlate`, and ``period`` and ``metronomes`` as in `Cycles`."""
 
     mended: hb.kernels.Mended
     clock: Clock
     reach: sparse.csr_array | None
     period: float | None
+    metronomes: tuple[int, ...]
     data: Correlograms
 
 
@@ -28,7 +29,7 @@ def observe(events: hb.Events, seed: int) -> Observation:
     logging.getLogger("hawkesbench").info("Counting the coincidences of %d nodes", events.d)
     mended = hb.kernels.mend(events)
     clock = clock_of(mended.events, mended.resolutions)
-    in_cycles, period = cut_into_cycles(mended.events)
+    in_cycles, period, metronomes = cut_into_cycles(mended.events)
     trains = trains_of(in_cycles, clock, np.random.default_rng(seed))
     lags, reach = scan(trains, events.links)
-    return Observation(mended, clock, reach, period, correlate(trains, events.d, lags, reach))
+    return Observation(mended, clock, reach, period, metronomes, correlate(trains, events.d, lags, reach))

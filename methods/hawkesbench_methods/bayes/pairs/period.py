@@ -1,5 +1,7 @@
 """Finding a stimulus that repeats like clockwork, although nobody listed it."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
@@ -27,11 +29,18 @@ _OVERTONES = 0.2
 _REPEATS = 0.3
 
 
-def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
-    """The events as one sequence for each cycle, on the same axis, and the period; or unchanged, and None."""
+class Cycles(NamedTuple):
+    """With a ``period``, ``events`` has one sequence for each cycle, on the same axis. ``metronomes`` lists nodes."""
+
+    events: hb.Events
+    period: float | None = None
+    metronomes: tuple[int, ...] = ()
+
+
+def cut_into_cycles(events: hb.Events) -> Cycles:
     line = _clearest_line(events) if events.sequences == 1 else None
     if line is None:
-        return events, None
+        return Cycles(events)
     stride = -(-len(events) // _MOST_EVENTS)
     places, nodes = events.times[::stride] / events.T, events.nodes[::stride]
 
@@ -50,16 +59,18 @@ def cut_into_cycles(events: hb.Events) -> tuple[hb.Events, float | None]:
     cycles = periods[int(np.argmax(contrasts > 0.97 * contrasts.max()))]
     cycles = max(cycles + _OFFSETS / _HARMONICS, key=contrast)
     counts = profile(cycles)
-    if len(events) < _FEWEST_IN_CYCLE * cycles or _has_metronome(counts) or _is_a_plain_wave(counts):
-        return events, None
+    if metronomes := _metronomes(counts):
+        return Cycles(events, metronomes=metronomes)
+    if len(events) < _FEWEST_IN_CYCLE * cycles or _is_a_plain_wave(counts):
+        return Cycles(events)
     early, late = (profile(cycles, part) for part in (slice(len(nodes) // 2), slice(len(nodes) // 2, None)))
     early, late = (half - half.mean(axis=1, keepdims=True) for half in (early, late))
     if np.sum(early * late) < _REPEATS * np.linalg.norm(early) * np.linalg.norm(late):
-        return events, None
+        return Cycles(events)
     quietest = uniform_filter1d(counts.sum(axis=0), _PHASES // 8, mode="wrap").argmin()
     period = events.T / cycles
     cuts = np.concatenate([[0], np.arange((quietest + 0.5) / _PHASES * period, events.T, period), [events.T]])
-    return events.within(cuts[:-1], cuts[1:]), period
+    return Cycles(events.within(cuts[:-1], cuts[1:]), period)
 
 
 def _clearest_line(events: hb.Events) -> float | None:
@@ -76,11 +87,14 @@ def _clearest_line(events: hb.Events) -> float | None:
     return float(np.argmax(power * is_line)) if is_line.any() else None
 
 
-def _has_metronome(counts: np.ndarray) -> bool:
+def _metronomes(counts: np.ndarray) -> tuple[int, ...]:
+    """A node that only follows the beat is locked too, but it misses some beats, or is looser than the leader."""
     window = _PHASES // 10
     busiest = window * uniform_filter1d(counts.astype(float), window, mode="wrap").max(axis=1)
     totals = counts.sum(axis=1)
-    return bool(np.any((busiest > _METRONOME * totals) & (totals > 2 * FEWEST_TO_FOLD)))
+    is_locked = (busiest > _METRONOME * totals) & (totals > 2 * FEWEST_TO_FOLD)
+    is_tightest = counts.max(axis=1) >= _METRONOME * counts.max(axis=1)[is_locked].max(initial=0)
+    return tuple(np.flatnonzero(is_locked & is_tightest).tolist())
 
 
 def _is_a_plain_wave(counts: np.ndarray) -> bool:

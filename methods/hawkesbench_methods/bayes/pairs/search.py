@@ -132,9 +132,7 @@ class _Fitter:
         examiner = Examiner(sheet, borne_out, self.shared, self.shapes, usual / usual.sum())
         settled = parents | np.eye(self.d, dtype=bool)
         promising = _best_in_rows(np.where(settled, -np.inf, examiner.merits), self.spare + parents.sum(axis=1))
-        evidence = examiner.evidence(
-            settled | promising | (unexplained > _WORTH_A_TRY), reversible=not self.hints.acyclic
-        )
+        evidence = examiner.evidence(settled | promising | (unexplained > _WORTH_A_TRY))
         template = self.shapes.templates[usual.argmax()].astype(np.float32)
         return Round(innovations, self.shapes, evidence, self._believe(evidence, last), unexplained, sheet.z @ template)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import binary_dilation
 
 import hawkesbench as hb
 from hawkesbench_methods.bayes.intensity import Intensity, Kernels
@@ -14,6 +15,8 @@ _PLAIN_TO_SEE = 6.0
 _RULED_OUT = -4.0
 # The cosine between two exponentials whose time scales are fourfold apart.
 _ALIKE = 0.8
+# A kernel's area is read where its shape has this share of its height. The tail would add more noise than area.
+_BODY = 0.15
 # Triggering has a memory of a few events, and drift of many; unless the edges are about as slow.
 _EVENTS_IN_MEMORY, _SLOWER = 8, 3
 
@@ -98,7 +101,8 @@ def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
     evidence, lags = last.evidence, last.innovations.lags
     best, ratios = last.beliefs.shapes.argmax(axis=1), last.expected(evidence.ratios)
     heights = last.shapes.heights[:, : lags.span]
-    weighted = heights * lags.widths[1 : lags.span + 1]
+    widths = lags.widths[1 : lags.span + 1]
+    weighted = heights * widths
     energies = np.maximum((heights * weighted).sum(axis=1), 1e-300)
     likeness = last.shapes.templates @ last.shapes.templates.T
     for pair in np.flatnonzero(np.abs(ratios) > _PLAIN_TO_SEE * last.expected(evidence.errors)):
@@ -107,8 +111,10 @@ def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
             # The kernel may also hold slow shared input, so only shapes near the curve's are tried.
             overlaps = weighted @ kernel * (likeness[best[pair]] > _ALIKE)
             shape = np.argmax(np.sign(ratios[pair]) * overlaps / np.sqrt(energies))
-            if overlaps[shape] * ratios[pair] > 0:
-                best[pair], ratios[pair] = shape, overlaps[shape] / energies[shape]
+            body = binary_dilation(heights[shape] > _BODY * heights[shape].max())
+            area = kernel[body] @ widths[body] / max(weighted[shape, body].sum(), 1e-300)
+            if area * ratios[pair] > 0:
+                best[pair], ratios[pair] = shape, area
     return best, ratios
 
 
