@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import hawkesbench as hb
 from hawkesbench_methods.bayes.cascades.fitting import fit_cascades
@@ -33,9 +34,8 @@ _REORDERS = 0.02
 
 def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) -> hb.Estimate:
     """Told the decay, the paper's model comes first, as it is far the cheaper. Otherwise the general one finds it."""
-    has_place = not _knows_more(events, hints)
     is_too_large = events.d > MOST_NODES
-    if has_place and (hints.beta or is_too_large):
+    if not _knows_more(events, hints) and (hints.beta or is_too_large):
         beta = hints.beta or hb.kernels.estimate_decay(events)
         if exact := fit_exactly(events, hints, beta, spare, device, checked=True):
             return exact
@@ -44,15 +44,21 @@ def fit(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) 
             f"this recording needs the general model, which takes at most {MOST_NODES:,} nodes; "
             "flexible=false fits the paper's model all the same"
         )
+    # The work is many small products, which threads of our own share out better than BLAS's would.
+    with threadpool_limits(1, "blas"):
+        return _general_first(events, hints, spare, device, seed)
+
+
+def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, seed: int) -> hb.Estimate:
     seen = observe(events, seed)
     if seen.metronomes:
         # Whatever follows one beat foretells the next, but nothing drives a clock.
         into_clocks = set(product(seen.metronomes, range(events.d))) - set(hints.known)
-        hints, has_place = replace(hints, forbidden=tuple(into_clocks | set(hints.forbidden))), False
+        hints = replace(hints, forbidden=tuple(into_clocks | set(hints.forbidden)))
     mended, time_scale = seen.mended, _cascades(seen)
     general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare)
     assert general.beta is not None
-    if hints.beta or not has_place or _clocks_differ(mended, general.beta):
+    if hints.beta or _knows_more(events, hints) or _clocks_differ(mended, general.beta):
         return general
     sure = general.signs * (general.probabilities > _SURE)
     if np.any(sure.data < 0):

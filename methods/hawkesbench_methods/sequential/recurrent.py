@@ -45,7 +45,7 @@ class Recurrent(PointProcess):
             self.shape.bias.fill_(-3.0)
             gates, update = dict(self.gru.named_parameters()), slice(hidden, 2 * hidden)
             gates["bias_hh_l0"][update] = np.log(tokens.density) + torch.linspace(-0.7, 0.7, hidden)
-            gates["weight_ih_l0"][update] *= 0.1
+            gates["weight_ih_l0"][update].mul_(0.1)
             gates["weight_hh_l0"].mul_(0.3)
 
     def forward(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:

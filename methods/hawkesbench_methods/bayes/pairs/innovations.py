@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
+from hawkesbench.kernels import thread_map
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
 from hawkesbench_methods.bayes.pairs.lags import two_sided
 
@@ -54,7 +55,7 @@ class Innovations:
         self._middle = len(self.lags) - 1
         self._on_kernel = slice(1, self.lags.span + 1)
         self._tents = self._make_tents()
-        self.rows = [self._regress(target, np.flatnonzero(own), earlier) for target, own in enumerate(used)]
+        self.rows = thread_map(lambda i: self._regress(i, np.flatnonzero(used[i]), earlier), range(len(used)))
         self.curves = np.empty_like(data.covariance)
         self._whiten()
 
@@ -79,7 +80,7 @@ class Innovations:
         roots = self._prior_roots(target, sources, earlier)
         weighted = roots.T * (np.tile(exposure, count) / noise.mean())
         precision = weighted @ gram @ roots
-        values, vectors = linalg.eigh((precision + precision.T) / 2, check_finite=False, driver="evd")
+        values, vectors = np.linalg.eigh((precision + precision.T) / 2)
         # Bins make the Gram matrix slightly inexact, so a direction of next to no variance may come out negative.
         posterior = (vectors / (1 + np.abs(values))) @ vectors.T
         solution = posterior @ (weighted @ data.covariance[target, sources, self._on_kernel].ravel())

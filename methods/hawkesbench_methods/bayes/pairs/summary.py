@@ -109,8 +109,8 @@ def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
         row = last.innovations.rows[evidence.targets[pair]]
         for kernel in row.kernels[row.sources == evidence.sources[pair]]:
             # The kernel may also hold slow shared input, so only shapes near the curve's are tried.
-            overlaps = weighted @ kernel * (likeness[best[pair]] > _ALIKE)
-            shape = np.argmax(np.sign(ratios[pair]) * overlaps / np.sqrt(energies))
+            fits = np.sign(ratios[pair]) * (weighted @ kernel) / np.sqrt(energies)
+            shape = np.argmax(np.where(likeness[best[pair]] > _ALIKE, fits, -np.inf))
             body = binary_dilation(heights[shape] > _BODY * heights[shape].max())
             area = kernel[body] @ widths[body] / max(weighted[shape, body].sum(), 1e-300)
             if area * ratios[pair] > 0:
