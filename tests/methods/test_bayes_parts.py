@@ -89,12 +89,13 @@ def test_the_compensator_integrates_the_kernels_within_each_sequence():
     parts = [draw("delayed", 3, 600, 0).events] * 2
     events = hb.Events.join(parts)
     model = hb.load_method("bayes").recover(events, hb.Hints()).model
-    step = parts[0].T / 20_000
-    grid = np.arange(0.5, 20_000) * step
-    caused = sum(
-        model.kernel(0, source, (grid[:, None] - train).ravel()).reshape(len(grid), -1).sum(axis=1)
-        for source, train in enumerate(parts[0].by_node())
-    )
+    step = parts[0].T / 200_000
+    grid = np.arange(0.5, 200_000) * step
+    caused = np.zeros(len(grid))
+    for source, train in enumerate(parts[0].by_node()):
+        for time in train:
+            soon = slice(*grid.searchsorted([time, time + model.borders[-1]]))
+            caused[soon] += model.kernel(0, source, grid[soon] - time)
     assert caused.std() > 0.1
     plain = np.cumsum(np.tile(caused - caused.mean(), 2) + events.counts[0] / events.T) * step
-    assert model.compensator(0, np.arange(1, 40_001) * step) == pytest.approx(plain, abs=0.5)
+    assert np.abs(model.compensator(0, np.arange(1, 400_001) * step) - plain).max() < 0.25

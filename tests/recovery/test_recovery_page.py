@@ -92,6 +92,8 @@ def test_the_page(recovery, tmp_path):
 
 def test_steps_feed_one_bar_rather_than_lines(capsys, monkeypatch):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    # A sweep that an earlier test ran in this process has let Hydra switch every logger off.
+    monkeypatch.setattr(logging.getLogger("hawkesbench"), "disabled", False)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True, raising=False)
     with progress.progress_bar():
         for step in range(1, 51):
