@@ -13,12 +13,16 @@ _BELIEVED = 3.8
 _KINDS = 3.0
 
 
-def nothing_unseen(events: hb.Events, beta: float, found: int) -> float:
-    """A learned prior takes a row that shows nothing for empty, however short the recording. This factor mends that."""
+def nothing_unseen(events: hb.Events, hints: hb.Hints, beta: float, found: int) -> float:
+    """A learned prior takes a row that shows nothing for empty, however short the recording. This factor mends that.
+
+    ``found`` counts the edges between nodes. With none, an unseen one could last as long as a node's mean gap.
+    """
     counts = events.counts[events.counts > 0]
     # An edge adds ratio * n coincidences to those by chance.
     n = np.median(counts)
-    chance = 2 * n * n / (events.T * beta)
+    decay = beta if found or hints.beta else min(beta, n / events.T)
+    chance = 2 * n * n / (events.T * decay)
     z = 2 * (np.sqrt(chance + _RATIOS * n) - np.sqrt(chance))
     seen = ndtr(z - _BELIEVED).mean()
     return float(seen ** (_KINDS / (1 + found)))

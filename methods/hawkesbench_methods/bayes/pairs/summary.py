@@ -55,7 +55,7 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
         ambiguous=_ambiguous(last, chosen),
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
-        graph_probability=certainty * nothing_unseen(events, beta, int(chosen.sum())),
+        graph_probability=certainty * nothing_unseen(events, hints, beta, int(last.between.sum())),
         beta=float(beta),
         model=Intensity(
             seen.mended, [Kernels(row.sources, row.kernels / clock.tick) for row in last.innovations.rows], borders
