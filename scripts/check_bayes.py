@@ -39,7 +39,6 @@ def point(scenario: str, d: int, length: float, trials: int, method: str = "baye
         instance = hb.load_trial(scenario, d, length, trial, hints="none", **options)
         estimate = checked_recover(solver, instance.events, hb.Hints())[0]
         record = score_trial(estimate, instance)
-        record["between"] = estimate.edges.nnz > estimate.edges.diagonal().sum()
         if estimate.probabilities is not None:
             unscored = False if instance.unscored is None else instance.unscored.toarray() != 0
             sure = (estimate.probabilities.toarray() > _SURE) & np.logical_not(unscored)
@@ -48,7 +47,7 @@ def point(scenario: str, d: int, length: float, trials: int, method: str = "baye
     table = pd.DataFrame(records)
     exact = table.exact & (table.exact_signed.fillna(True) if "exact_signed" in table else True)
     line = f"{method} on {scenario} {options or ''} d = {d}, T / log d = {length:g}: {exact.sum()} of {trials} exact"
-    line += f", F1 {table.f1.mean():.3f} (best cut {table.best_f1.mean():.3f}), {table.between.sum()} with an edge"
+    line += f", F1 {table.f1.mean():.3f} (best cut {table.best_f1.mean():.3f})"
     if "sure" not in table:
         return line
     yes = table.graph_probability >= _SURE
@@ -67,7 +66,7 @@ def near_misses() -> Iterator[str]:
 
 
 def wild() -> Iterator[str]:
-    for length, trials in ((2000, 40), (2800, 40), (4000, 40), (24_000, 40), (96_000, 30)):
+    for length, trials in ((2800, 40), (4000, 40), (28_000, 40), (112_000, 30)):
         yield point("wild", 16, length, trials)
 
 

@@ -60,6 +60,12 @@ def test_a_metronome_keeps_its_edge():
     assert between(BAYES.recover(events, NOTHING)) == [[1, 0]]
 
 
+@pytest.mark.parametrize("clocks", [1, 3])
+def test_a_clocks_lattice_is_no_rhythm(clocks):
+    instance = draw("rounded", 8, 8000, 0, resolution=0.25, clocks=clocks)
+    assert wrong(BAYES.recover(instance.events, NOTHING), instance) == 0
+
+
 def test_told_the_decay_it_still_checks_the_model_unless_asked_not_to():
     instance = draw("drifting", 12, 3000, 0)
     checked = BAYES.recover(instance.events, BLIND)

@@ -37,12 +37,18 @@ class Cycles(NamedTuple):
     metronomes: tuple[int, ...] = ()
 
 
-def cut_into_cycles(events: hb.Events) -> Cycles:
-    line = _clearest_line(events) if events.sequences == 1 else None
+def cut_into_cycles(events: hb.Events, resolutions: np.ndarray, rng: np.random.Generator) -> Cycles:
+    if events.sequences > 1:
+        return Cycles(events)
+    # A clock's lattice is periodic too, so each stamp is first spread over its step.
+    steps = np.maximum(resolutions, events.resolution)
+    spread = events.times + rng.uniform(-0.5, 0.5, len(events)) * steps[events.nodes] if steps.any() else events.times
+    places = np.clip(spread / events.T, 0, 1)
+    line = _clearest_line(places)
     if line is None:
         return Cycles(events)
     stride = -(-len(events) // _MOST_EVENTS)
-    places, nodes = events.times[::stride] / events.T, events.nodes[::stride]
+    places, nodes = places[::stride], events.nodes[::stride]
 
     def profile(cycles: float, part: slice = slice(None)) -> np.ndarray:
         cells = nodes[part] * _PHASES + (places[part] * cycles % 1 * _PHASES).astype(int)
@@ -59,7 +65,7 @@ def cut_into_cycles(events: hb.Events) -> Cycles:
     cycles = periods[int(np.argmax(contrasts > 0.97 * contrasts.max()))]
     cycles = max(cycles + _OFFSETS / _HARMONICS, key=contrast)
     counts = profile(cycles)
-    if metronomes := _metronomes(counts):
+    if metronomes := _metronomes(counts, cycles / stride):
         return Cycles(events, metronomes=metronomes)
     if len(events) < _FEWEST_IN_CYCLE * cycles or _is_a_plain_wave(counts):
         return Cycles(events)
@@ -73,26 +79,26 @@ def cut_into_cycles(events: hb.Events) -> Cycles:
     return Cycles(events.within(cuts[:-1], cuts[1:]), period)
 
 
-def _clearest_line(events: hb.Events) -> float | None:
+def _clearest_line(places: np.ndarray) -> float | None:
     """The number of cycles in the recording at the pooled spectrum's clearest line, if it has one."""
-    cells = min(1 << len(events).bit_length(), _MOST_CELLS)
-    counts = np.bincount(np.minimum(events.times * (cells / events.T), cells - 1).astype(int), minlength=cells)
+    cells = min(1 << len(places).bit_length(), _MOST_CELLS)
+    counts = np.bincount(np.minimum(places * cells, cells - 1).astype(int), minlength=cells)
     power = np.abs(fft.rfft(counts - counts.mean())) ** 2
     if len(power) < 4 * _NEIGHBOURS:
         return None
     # The mean of an exponential variable's log is Euler's constant below the log of its mean.
-    level = np.exp(uniform_filter1d(np.log(power + 1e-9 * len(events)), _NEIGHBOURS) + np.euler_gamma)
+    level = np.exp(uniform_filter1d(np.log(power + 1e-9 * len(places)), _NEIGHBOURS) + np.euler_gamma)
     is_line = power > level * (np.log(cells) + _MARGIN)
     is_line[: FEWEST_TO_FOLD + 3] = False
     return float(np.argmax(power * is_line)) if is_line.any() else None
 
 
-def _metronomes(counts: np.ndarray) -> tuple[int, ...]:
+def _metronomes(counts: np.ndarray, cycles: float) -> tuple[int, ...]:
     """A node that only follows the beat is locked too, but it misses some beats, or is looser than the leader."""
     window = _PHASES // 10
     busiest = window * uniform_filter1d(counts.astype(float), window, mode="wrap").max(axis=1)
     totals = counts.sum(axis=1)
-    is_locked = (busiest > _METRONOME * totals) & (totals > 2 * FEWEST_TO_FOLD)
+    is_locked = (busiest > _METRONOME * totals) & (totals > _METRONOME * cycles)
     is_tightest = counts.max(axis=1) >= _METRONOME * counts.max(axis=1)[is_locked].max(initial=0)
     return tuple(np.flatnonzero(is_locked & is_tightest).tolist())
 
