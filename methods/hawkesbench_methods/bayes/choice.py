@@ -66,7 +66,7 @@ def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, 
     events = mended.events.without_x0()
     # A few edges say little of the decay, and the general model misses most of them where coupling is near critical.
     beta = general.beta if sure.nnz > events.d / 2 else hb.kernels.estimate_decay(events)
-    exact = fit_exactly(events, hints, beta, spare, device, checked=True)
+    exact = fit_exactly(events, hints, beta, spare, device, checked=True, parents=general.edges.nnz / events.d)
     if exact is None or (sure > exact.edges).nnz or _is_shared_input(exact, general, events):
         return general
     return exact

@@ -17,7 +17,7 @@ from hawkesbench_methods.bayes.exact.rows import Row, Screened
 # The chance of a false alarm, for each of the three kinds of test.
 _LEVEL = 5e-4
 # Rows that are examined: those with most parents, those that look most inhibited, and a spread of the rest.
-_SUSPECTS, _SPREAD = 8, 16
+_SUSPECTS, _SPREAD = 5, 10
 # In units of 1 / beta. A kernel's shape shows in the first few bins, and a drift in the rest.
 _BORDERS = np.array([0, 0.15, 0.5, 1.2, 3, 8, 30, 120, 500, 2000, 1e4])
 _KERNEL_BINS = 5

@@ -22,13 +22,22 @@ _DECAY_RANGE = 4.0
 
 
 def fit_exactly(
-    events: hb.Events, hints: hb.Hints, beta: float, spare: int, device: str, checked: bool
+    events: hb.Events,
+    hints: hb.Hints,
+    beta: float,
+    spare: int,
+    device: str,
+    checked: bool,
+    parents: float | None = None,
 ) -> hb.Estimate | None:
-    """None if the model is ``checked``, and fails. ``beta`` is only a start, unless it is the hint."""
+    """None if the model is ``checked``, and fails. ``beta`` is only a start, unless it is the hint.
+
+    ``parents`` is the mean in-degree that another fit found, if one was made.
+    """
     for may_refine in (hints.beta is None, False):
         states = States(events, beta, resolution=events.resolution)
         search = RowSearch(states, hints.k, spare, device)
-        if checked and _fails_at_once(search, hints):
+        if checked and _fails_at_once(search, hints, parents):
             return None
         rows = search.rows()
         beta = _likeliest_decay(events, beta, rows) if may_refine else beta
@@ -39,9 +48,10 @@ def fit_exactly(
     return summarise(rows, events, states.beta, hints)
 
 
-def _fails_at_once(search: RowSearch, hints: hb.Hints) -> bool:
+def _fails_at_once(search: RowSearch, hints: hb.Hints, parents: float | None) -> bool:
     selected = {target: found.selected.sum() for target, found in search.screens.items()}
-    if np.mean(list(selected.values())) > max(_CROWDED, 2 * (hints.k or 0)):
+    crowded = _CROWDED if parents is None else max(_CROWDED / 2, 2 * parents)
+    if np.mean(list(selected.values())) > max(crowded, 2 * (hints.k or 0)):
         return True
     if len(selected) <= 4 * _PILOT_ROWS:
         return False
