@@ -66,7 +66,7 @@ def near_misses() -> Iterator[str]:
 
 
 def wild() -> Iterator[str]:
-    for length, trials in ((2800, 40), (4000, 40), (28_000, 40), (112_000, 30)):
+    for length, trials in ((2800, 40), (4000, 40), (32_000, 40), (128_000, 20)):
         yield point("wild", 16, length, trials)
 
 
