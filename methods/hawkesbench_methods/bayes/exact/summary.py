@@ -31,7 +31,7 @@ def summarise(rows: dict[int, Row], events: hb.Events, beta: float, hints: hb.Hi
     listed = [row.candidates for row in rows.values()]
     owners = np.repeat(targets, [len(candidates) for candidates in listed])
     candidates = sparse.csr_array((np.ones(len(owners), bool), (owners, np.concatenate(listed))), shape=(d, d))
-    between = np.count_nonzero(chosen & (target_of != sources))
+    between = int(np.sum(chosen & (target_of != sources)))
     return hb.Estimate(
         on_edges(chosen),
         # Probabilities saturate at 1; the z-score keeps ranking the edges that are beyond doubt.
