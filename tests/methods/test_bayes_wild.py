@@ -1,5 +1,7 @@
 """`bayes` on recordings that are not the paper's."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -146,3 +148,14 @@ def test_a_few_odd_events_give_an_estimate(seed):
     estimate = BAYES.recover(hb.Events.join([events] * 9) if seed % 4 == 0 else events, NOTHING)
     assert not estimate.edges.toarray()[events.counts == 0].any()
     assert 0 <= estimate.graph_probability <= 1
+
+
+@pytest.mark.parametrize(("scenario", "d", "length"), [("drifting", 32, 800), ("aftershocks", 25, 2500)])
+def test_told_nothing_either_fit_stays_within_the_memory_that_it_declares(scenario, d, length):
+    events = draw(scenario, d, length, 0).events
+    BAYES.recover(events, NOTHING)
+    tracemalloc.start()
+    BAYES.recover(events, NOTHING)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < BAYES.memory(d, len(events))

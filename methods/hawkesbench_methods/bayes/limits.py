@@ -1,16 +1,25 @@
-"""What the general model can hold: every pair's correlogram at once."""
+"""What the fits off the paper's model can hold: every pair's correlogram, or every event's precursors."""
 
 MOST_NODES = 2500
 # Bins of lag thin out from the most to the fewest as the nodes grow, to keep nodes squared times bins near this.
 _MOST_CELLS = 6e7
 _MOST_BINS, _FEWEST_BINS = 72, 20
-# Measured at the peak, in bytes.
-_FOR_A_CELL, _FOR_AN_EVENT = 90, 120
+# Cascades keep no more than this many precursors for each event, and in all.
+_PRECURSORS_EACH, _PRECURSORS_IN_ALL = 40, 2e7
+# Bytes for the arrays that are alive at the peak, rounded up. Weighing a row's shapes takes the last.
+_FOR_A_CELL, _FOR_AN_EVENT, _FOR_A_PRECURSOR, _FOR_A_ROW = 90, 120, 70, 2e6
 
 
 def most_bins(nodes: int) -> float:
     return min(max(_MOST_CELLS / nodes**2, _FEWEST_BINS), _MOST_BINS)
 
 
+def most_precursors(events: float) -> float:
+    return min(_PRECURSORS_EACH * events, _PRECURSORS_IN_ALL)
+
+
 def general_memory(d: int, events: float) -> float:
-    return _FOR_A_CELL * d * d * most_bins(d) + _FOR_AN_EVENT * events + 2e5 * d if d <= MOST_NODES else 0.0
+    if d > MOST_NODES:
+        return 0.0
+    correlograms = _FOR_A_CELL * d * d * most_bins(d) + _FOR_A_ROW * d
+    return _FOR_AN_EVENT * events + max(correlograms, _FOR_A_PRECURSOR * most_precursors(events))

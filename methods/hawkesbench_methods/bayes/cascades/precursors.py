@@ -7,11 +7,10 @@ from scipy.sparse.csgraph import dijkstra
 
 import hawkesbench as hb
 from hawkesbench.kernels import spaced_times
+from hawkesbench_methods.bayes.limits import most_precursors
 
 # The same site, one link away, two links away, and anywhere else.
 REACHES = 4
-# The window is halved until it holds no more than this many precursors for each event, and in all.
-_MOST_EACH, _MOST_IN_ALL = 40, 2e7
 # Bins widen by half, from a thousandth of the window.
 _BINS, _RANGE = 18, 1e3
 
@@ -38,12 +37,13 @@ class Precursors:
 
 
 def precursors_of(events: hb.Events, window: float) -> Precursors:
+    """The window is halved until its precursors fit."""
     times = spaced_times(events, 1 / window)[0]
     step = events.resolution
     stops = times.searchsorted(times - step / 2)
     while True:
         counts = np.maximum(stops - times.searchsorted(times - window), 0)
-        if counts.sum() <= min(_MOST_EACH * len(events), _MOST_IN_ALL) or window < 4 * step:
+        if counts.sum() <= most_precursors(len(events)) or window < 4 * step:
             break
         window /= 2
     borders = np.append(0, np.geomspace(window / _RANGE, window, _BINS))
