@@ -7,6 +7,7 @@ from scipy import sparse
 
 import hawkesbench as hb
 from hawkesbench_methods.bayes.acyclic import closing_cycles
+from hawkesbench_methods.bayes.assumptions import told_edges
 from hawkesbench_methods.bayes.cascades.attribution import Attribution, attribute
 from hawkesbench_methods.bayes.cascades.precursors import Precursors, precursors_of
 from hawkesbench_methods.bayes.exact.rows import Row, search_row
@@ -30,12 +31,8 @@ _MOST_ROUNDS = 4
 def fit_cascades(mended: hb.kernels.Mended, hints: hb.Hints, time_scale: float, spare: int) -> hb.Estimate:
     events, d = mended.events, mended.events.d
     found = precursors_of(events, _WINDOW * time_scale)
-    allowed = np.ones((d, d), bool)
-    for pair in hints.forbidden:
-        allowed[pair] = False
-    known = np.zeros((d, d), bool)
-    for pair in hints.known:
-        known[pair] = True
+    told = told_edges(hints, d)
+    allowed, known = told >= 0, told > 0
     learned = attribute(events, found, allowed)
     beta = hints.beta or 1 / learned.duration
     columns = _Columns(events, found, learned, beta)

@@ -12,6 +12,7 @@ from scipy.special import bdtrc, ndtri, pdtrc
 
 import hawkesbench as hb
 from hawkesbench.kernels import States, compiled
+from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.exact.rows import Row, Screened
 
 # The chance of a false alarm, for each of the three kinds of test.
@@ -23,8 +24,6 @@ _BORDERS = np.array([0, 0.15, 0.5, 1.2, 3, 8, 30, 120, 500, 2000, 1e4])
 _KERNEL_BINS = 5
 # A bin is used only if the recording holds this many stretches of its length.
 _FEWEST_STRETCHES = 20
-# Triggering has a memory of a few events, and drift of many.
-_EVENTS_IN_MEMORY = 8
 # A path whose steps tie has fewer chances to be explained, so its echo is several times their product.
 _TIE_MARGIN = 3.0
 # However dense the graph, no more than these shares of self-loops and of edges count as chance.
@@ -94,7 +93,7 @@ def _clustered(graph: sparse.csr_array, states: States) -> bool:
     looped = int(np.sum(loops[ones] & loops[others]))
     if not len(ones):
         return False
-    if looped and np.median(states.events.counts) / states.events.T > _EVENTS_IN_MEMORY * states.beta:
+    if looped and np.median(states.events.counts) / states.events.T > EVENTS_IN_MEMORY * states.beta:
         return True
     triangles = int((mutual @ mutual * mutual).sum())
     density = min((graph.nnz - loops.sum()) / (d * (d - 1)), _MOST_EDGES)
@@ -107,6 +106,8 @@ def _clustered(graph: sparse.csr_array, states: States) -> bool:
 
 def _shortcuts_a_tie(ratios: sparse.csr_array, states: States) -> bool:
     """Whether an edge could be a path of two, one step of which fell within a tick of the clock and so was not seen."""
+    if not states.resolution:
+        return False
     # Both steps' share of children that tie with their parent.
     tied = min(states.beta * states.resolution, 1)
     paths = ratios @ ratios * ratios.sign()

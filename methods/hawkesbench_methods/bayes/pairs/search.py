@@ -8,6 +8,7 @@ from scipy import sparse
 
 import hawkesbench as hb
 from hawkesbench_methods.bayes.acyclic import closing_cycles
+from hawkesbench_methods.bayes.assumptions import told_edges
 from hawkesbench_methods.bayes.pairs.beliefs import Beliefs, believe
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
 from hawkesbench_methods.bayes.pairs.corroboration import Rungs
@@ -108,10 +109,7 @@ class _Fitter:
         self.shapes = shapes_on(data.lags, data.exposure)
         self.shared = SharedInput(data)
         self.rungs = Rungs(data, self.d)
-        self.told = np.zeros((self.d, self.d), np.int8)
-        for pairs, value in ((hints.known, 1), (hints.forbidden, -1)):
-            for pair in pairs:
-                self.told[pair] = value
+        self.told = told_edges(hints, self.d)
 
     def fit(self, parents: np.ndarray, last: Round | None) -> Round:
         innovations = self._regress(parents, last)

@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.ndimage import binary_dilation
 
 import hawkesbench as hb
+from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.intensity import Intensity, Kernels
 from hawkesbench_methods.bayes.pairs.observation import Observation
 from hawkesbench_methods.bayes.pairs.search import Round, search
@@ -17,8 +18,8 @@ _RULED_OUT = -4.0
 _ALIKE = 0.8
 # A kernel's area is read where its shape has this share of its height. The tail would add more noise than area.
 _BODY = 0.15
-# Triggering has a memory of a few events, and drift of many; unless the edges are about as slow.
-_EVENTS_IN_MEMORY, _SLOWER = 8, 3
+# A self-loop within this factor of the edges' time scale is no drift, however slow.
+_SLOWER = 3
 
 
 def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
@@ -81,7 +82,7 @@ def _drift(last: Round, durations: np.ndarray) -> np.ndarray:
     """Which pairs are a node and its own slow past. Its events alone cannot tell a self-loop from a drift."""
     targets = last.evidence.targets
     as_slow_as_edges = _SLOWER * np.median(durations[last.between]) if last.between.any() else 0
-    slowest = np.maximum(_EVENTS_IN_MEMORY / last.innovations.data.rates[targets], as_slow_as_edges)
+    slowest = np.maximum(EVENTS_IN_MEMORY / last.innovations.data.rates[targets], as_slow_as_edges)
     return (targets == last.evidence.sources) & (durations > slowest)
 
 
