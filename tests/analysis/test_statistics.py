@@ -31,7 +31,7 @@ def crossings(measured, levels=(0.5, 0.9)):
     return {level: crossing(T, successes, trials, draws, level) for level in levels}
 
 
-def automatic(curve, rng, trials):
+def automatic(curve, rng, trials, top_rate=transition.TOP_RATE):
     """The reported outcomes of `auto`, and all the T / log d that it simulated, the pilot's too."""
     measured, spent = {}, []
 
@@ -43,7 +43,8 @@ def automatic(curve, rng, trials):
         measured.update({c: np.array(probe(c, range(trials))) for c in lengths if c not in measured})
         return [measured[c].mean() for c in lengths]
 
-    transition.cover(measure, *transition.pilot(probe, transition.nearest_step(400), transition.nearest_step(6400)))
+    centre, top = transition.pilot(probe, transition.nearest_step(400), transition.nearest_step(6400))
+    transition.cover(measure, centre, top, top_rate)
     return measured, sum(spent)
 
 
@@ -70,6 +71,15 @@ def test_auto_is_as_precise_as_a_wide_grid_on_a_third_of_its_time(name):
 
     assert width(run for run, _ in autos) < 1.15 * width(fixed)
     assert np.mean([spent for _, spent in autos]) < 40 * sum(grid) / 3
+
+
+@pytest.mark.parametrize("trials", [30, 100])
+@pytest.mark.parametrize("name", CURVES)
+def test_auto_can_run_far_enough_to_bound_T90(name, trials):
+    rng = np.random.default_rng(2)
+    top_rate = transition.rate_that_bounds_T90(trials)
+    runs = [crossings(automatic(CURVES[name][0], rng, trials, top_rate)[0]) for _ in range(30)]
+    assert np.mean([np.isfinite(run[0.9].threshold.high) for run in runs]) >= 0.9
 
 
 def test_nothing_is_extrapolated():

@@ -97,7 +97,7 @@ class Job:
             # A shard sees only its own trials, so all shards must agree on the points from the pilot alone.
             measure([transition.lattice(centre + step) for step in (-3, -1, 0, 1, 2, 4, 6) if centre + step <= top])
         else:
-            transition.cover(measure, centre, top)
+            transition.cover(measure, centre, top, self.protocol.top_rate)
             centre = _measured_centre(runner) if runner.method and self.protocol.shards == 1 else None
         if centre is not None and runner.method is not None:
             self._measure_long(runner, transition.lattice(centre + transition.LONG_STEPS))

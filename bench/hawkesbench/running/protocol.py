@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from hawkesbench.errors import InputError
 from hawkesbench.machine import machine_cores, usable_memory
+from hawkesbench.running.transition import TOP_RATE
 
 # A job holds its records in memory, at some 3 kB each. 10,000 trials already fix a rate to within 0.01.
 MAX_TRIALS = 1_000_000
@@ -29,6 +30,7 @@ class Protocol:
     trials: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 20
     seed: NonNegativeInt = 0
     max_T_over_log_d: Positive | None = None
+    top_rate: Annotated[float, Field(ge=0.5, le=1)] = TOP_RATE
     long_trials: Annotated[int, Field(ge=0, le=MAX_TRIALS)] | None = None
     ceiling_up_to: NonNegativeInt = 512
     time_limit: Positive = 1800.0

@@ -13,7 +13,8 @@ STEPS_PER_DOUBLING = 4
 DEFAULT_REACH = 16
 PILOT_ROUNDS = 8
 PILOT_TRIALS = 2
-MAX_POINTS = 9
+MAX_POINTS = 12
+TOP_RATE = 0.95
 # From T50 to 16 times T50.
 LONG_STEPS = 4 * STEPS_PER_DOUBLING
 
@@ -53,8 +54,15 @@ def pilot(probe: Callable[[float, range], list[bool | None]], start: int, top: i
     return step, top
 
 
-def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top: int) -> None:
-    """Measure around ``centre``, then outwards until the curve runs from 0.1 to 0.95 or the budget is spent."""
+def rate_that_bounds_T90(trials: int) -> float:
+    """T90's interval has an upper end only if some point lies this high: two standard errors above 0.9."""
+    return min(0.9 + 1.96 * math.sqrt(0.9 * 0.1 / trials), 1)
+
+
+def cover(
+    measure: Callable[[list[float]], list[float]], centre: int | None, top: int, top_rate: float = TOP_RATE
+) -> None:
+    """Measure around ``centre``, then outwards until the curve runs from 0.1 to ``top_rate`` or the budget is spent."""
     if centre is None:
         steps = [top - 4 * STEPS_PER_DOUBLING, top - 2 * STEPS_PER_DOUBLING, top]
         measure([lattice(step) for step in steps])
@@ -63,7 +71,9 @@ def cover(measure: Callable[[list[float]], list[float]], centre: int | None, top
     while True:
         rates = measure([lattice(step) for step in steps])
         lower = [steps[0] - (1 if rates[0] >= 0.5 else 2)] if rates[0] > 0.1 else []
-        higher = [min(steps[-1] + (1 if rates[-1] < 0.5 else 2), top)] if rates[-1] < 0.95 and steps[-1] < top else []
+        # A curve with a long tail is followed in strides that grow.
+        stride = 1 if rates[-1] < 0.5 else max(2, sum(rate >= 0.5 for rate in rates) - 2)
+        higher = [min(steps[-1] + stride, top)] if rates[-1] < top_rate and steps[-1] < top else []
         if not lower + higher or len(steps + lower + higher) > MAX_POINTS:
             return
         steps = lower + steps + higher
