@@ -49,7 +49,7 @@ def metric(results: Results, name: str = "f1", **filters: Any) -> Figure:
 
 
 def law(results: Results, **filters: Any) -> Figure:
-    """T50 against log d, with the fitted line wherever three or more d cross."""
+    """T50 against log d, with the fitted line wherever four or more d cross."""
     return _figure(gallery.law(select(results, **filters)), "the law needs a T50 at two or more values of d")
 
 

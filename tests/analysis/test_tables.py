@@ -102,9 +102,9 @@ def test_the_ranking_is_unsure_where_scenarios_disagree_and_never_crosses_tracks
     ]
 
 
-def test_a_law_needs_three_sizes():
-    assert tables(records(d=8), records(d=16)).laws.empty
-    law = tables(*(records(d=d, trials=200) for d in (8, 32, 128))).laws.iloc[0]
+def test_a_law_needs_four_sizes():
+    assert tables(records(d=8), records(d=16), records(d=32)).laws.empty
+    law = tables(*(records(d=d, trials=200) for d in (8, 32, 128, 512))).laws.iloc[0]
     assert law.b_low < 400 < law.b_high
 
 

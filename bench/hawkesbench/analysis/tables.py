@@ -20,8 +20,8 @@ from hawkesbench.scenarios.paper_class import PaperClass
 from hawkesbench.theory.fano import Floor, floors
 
 FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"log d": np.log, "sqrt d": np.sqrt, "d": np.asarray}
-# Any form with two coefficients passes through two points.
-FEWEST_SIZES = 3
+# Any form with two coefficients passes through two points, and slopes from three had intervals wider than themselves.
+FEWEST_SIZES = 4
 NAMES = ("curves", "thresholds", "ranking", "fixed_lengths", "limits", "laws", "comparisons", "problems")
 
 

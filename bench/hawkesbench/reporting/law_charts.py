@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from hawkesbench.analysis.curves import Curve, crosses, grouped
-from hawkesbench.analysis.tables import FEWEST_SIZES, FORMS, Tables
+from hawkesbench.analysis.tables import FORMS, Tables
 from hawkesbench.reporting.cell_charts import exact_series, floor_label
 from hawkesbench.reporting.charts import LENGTH_AXIS, RECOVERY_AXIS, Axis, Chart, Series
 from hawkesbench.reporting.looks import DASHES, FLOOR_LOOK, MARKERS, Look
 
 _T50_AXIS = Axis("length needed, T50")
+# Two values of an option are a comparison, and three begin to be a trend.
+_FEWEST_VALUES = 3
 
 
 def track_title(curves: list[Curve]) -> str:
@@ -91,7 +93,7 @@ def dependences(curves: list[Curve], looks: dict[str, Look]) -> dict[str, list[C
     for (option, title), own in lines.items():
         series: list[Series] = []
         for (_, label), line in own.items():
-            if len({value for value, _ in line}) >= FEWEST_SIZES:
+            if len({value for value, _ in line}) >= _FEWEST_VALUES:
                 values, members = zip(*sorted(line, key=lambda pair: pair[0]), strict=True)
                 look = numbered(looks[members[0].variant], len(series))
                 series.append(replace(_thresholds(list(values), list(members), label, look), kind="curve", variant=""))
