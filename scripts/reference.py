@@ -1,78 +1,80 @@
-"""Run the published result set, or one method's part of it.
+"""Run whatever the published set lacks, or holds at an older version, and publish it.
 
-    python scripts/reference.py --status                     # which published curves are of an older version
-    python scripts/reference.py --method bayes --publish     # refresh one method
-    python scripts/reference.py --publish                    # refresh every method and the ceiling
+    python scripts/reference.py --status               # what is missing
+    python scripts/reference.py --data FOLDER          # run all of it; the public recordings lie in FOLDER
+    python scripts/reference.py wild --method bayes    # only some parts, or some methods
 
-Without --publish, the results stay in --out. Stored trials are reused, so an interrupted run goes on where it stopped.
+Each curve is published when its turn ends, so a run can be stopped, and taken up on any machine.
 """
 
 import argparse
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 
 from hawkesbench.analysis.records import Record
-from hawkesbench.cli.report import report
-from hawkesbench.plugins.registry import installed
 from hawkesbench.running import published
-from hawkesbench.running.cell import Choice
-from hawkesbench.running.leaderboard import BOTH, BROKEN, CLASS, FULL, TIME_LIMIT, Block, board_jobs
+from hawkesbench.running.job import Job
+from hawkesbench.running.leaderboard import TIME_LIMIT
 from hawkesbench.running.protocol import Protocol
-from hawkesbench.running.store import read_records
+from reference_plan import PARTS, jobs_of
 
-# A link to `published.FOLDER`.
-PUBLISHED = Path(__file__).resolve().parents[1] / "docs" / "reference"
-BUILT_IN = [name for name, points in installed("method").items() if points[0].module.startswith("hawkesbench_methods")]
-FAST = ["bayes", "two_stage", "lasso_ls"]
-SLOW = ["tick_lasso", "neural_granger", "adm4"]
-TRIVIAL = ["correlation", "no_edges"]
-_LARGE = [512, 1024, 2048]
-# Which methods run on each block.
-PLAN: list[tuple[list[str], Block]] = [
-    (BUILT_IN, Block([*CLASS], BOTH, [16], 20)),
-    (BUILT_IN, Block([*CLASS], ["informed"], [16], 20, cut="refit")),
-    (BUILT_IN, Block(BROKEN, ["informed"], [16], 12)),
-    (["bayes"], Block([*CLASS], ["blind"], [128], 100)),
-    (["two_stage"], Block([*CLASS], ["informed"], [128], 100)),
-    (["bayes"], Block([*CLASS], ["blind", "none"], [16], 40)),
-    (FAST + TRIVIAL, Block([*CLASS], BOTH, [32, 64, 128, 256], 20)),
-    (["bayes"], Block(BROKEN, ["none"], [16], 12)),
-    (FAST + SLOW, Block(["fano"], ["informed"], [16], 20)),
-    (SLOW, Block([*CLASS], BOTH, [32], 10)),
-    (["bayes", "lasso_ls"], Block(["weak", "quiet"], ["blind"], _LARGE, 10)),
-    (["two_stage"], Block(["weak", "quiet"], ["informed"], _LARGE, 10)),
-    (SLOW, Block(["weak", "quiet"], BOTH, [64], 10)),
-]
+# At 16 times T50 a trial costs as much as half a point of the curve. This many show a method that always fails there.
+_LONG_TRIALS = 5
 
 
-def measure(method: str, sizes: list[int] | None, protocol: Protocol) -> list[Record]:
-    """The records of today's code alone, whatever else the folder holds."""
-    blocks = [block for methods, block in PLAN if method in methods] or FULL
-    if sizes:
-        blocks = [FULL[0]._replace(sizes=sizes), *FULL[1:]]
-    return [record for job in board_jobs(Choice.named("method", method), blocks, protocol) for record in job.run()]
+class Stock:
+    """How many trials the published set has at each point of each curve."""
+
+    def __init__(self) -> None:
+        self._trials: dict[str, Counter[float]] = defaultdict(Counter)
+        for record in published.records():
+            if record["phase"] == "main":
+                self._trials[record["curve"]][record["T_over_log_d"]] += 1
+
+    def lacks(self, job: Job) -> bool:
+        points = self._trials[published.curve_key(job.cell.identity)]
+        lengths = list(points) if job.lengths == "auto" else job.lengths
+        return not lengths or min(points[length] for length in lengths) < job.protocol.trials
+
+
+def method_of(job: Job) -> str:
+    return str(job.cell.identity["method"])
+
+
+def publish(jobs: Iterable[Job]) -> None:
+    """Run the jobs of one method. If that is interrupted, the finished ones are published all the same."""
+    fresh: list[Record] = []
+    try:
+        for job in jobs:
+            fresh += [record for record in job.run() if record["phase"] != "pilot"]
+    finally:
+        published.update(fresh)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(PARTS)}")
+    parser.add_argument("--method", nargs="+", help="default: all")
+    parser.add_argument("--data", type=Path, help="the folder of the public recordings")
     parser.add_argument("--out", type=Path, default=Path("results/reference"), help="default: %(default)s")
-    parser.add_argument("--method", help="an installed method or a .py file (default: every built-in one)")
-    parser.add_argument("--d", type=int, nargs="+", help="other sizes than the published ones")
-    parser.add_argument("--publish", action="store_true", help="replace these methods' published files")
+    parser.add_argument("--cores", type=int, help="default: all")
     parser.add_argument("--status", action="store_true", help="run nothing")
     flags = parser.parse_args()
-    if flags.status:
-        for change, count in published.outdated_curves(read_records([published.FOLDER])).items():
-            print(f"{count} curves: {change}")
-        return
-    if flags.publish and (flags.d or flags.method not in (None, *BUILT_IN)):
-        parser.error("only a built-in method can be published, and only at the published sizes")
-    out = flags.out.resolve()
-    protocol = Protocol(str(out), time_limit=TIME_LIMIT, ceiling_up_to=0 if flags.method else 256)
-    methods = [flags.method] if flags.method else BUILT_IN
-    records = [record for method in methods for record in measure(method, flags.d, protocol)]
-    if flags.publish:
-        published.pack(records)
-    report([published.FOLDER] if flags.publish else [out, published.FOLDER], out / "report")
+    if unknown := set(flags.parts) - set(PARTS):
+        parser.error(f"no part is called {min(unknown)}")
+    out = str(flags.out.resolve())
+    protocol = Protocol(out, time_limit=TIME_LIMIT, ceiling_up_to=0, long_trials=_LONG_TRIALS, cores=flags.cores)
+    for part in flags.parts or PARTS:
+        jobs = [
+            job for job in jobs_of(part, protocol, flags.data) if method_of(job) in (flags.method or [method_of(job)])
+        ]
+        missing = sorted(filter(Stock().lacks, jobs), key=method_of)
+        counts = ", ".join(f"{name} {count}" for name, count in Counter(map(method_of, missing)).items())
+        print(f"{part}: {len(missing)} of {len(jobs)} curves are missing" + f" ({counts})" * bool(missing), flush=True)
+        for _, own in groupby(() if flags.status else missing, method_of):
+            publish(own)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     add("options", nargs="*", metavar="NAME=VALUE", help="the method's options")
     size = parser.add_mutually_exclusive_group()
     size.add_argument("--quick", action="store_true", help="2 cells at d = 16, with 10 trials a point (the default)")
-    size.add_argument("--full", action="store_true", help="28 cells at d = 16 and 32, with 12 or 20 trials a point")
+    size.add_argument("--full", action="store_true", help="33 cells at d = 16, with 30 trials a point")
     add("--cut", choices=["own", "refit"], default="own")
     add("--time-limit", type=count, default=120, help="seconds for one fit (default: 120, as published)")
     add("--out", type=Path, default=Path("leaderboard"), help="the result folder (default: leaderboard)")
@@ -27,7 +27,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     from hawkesbench.running.store import read_records
 
     method, out = Choice.named("method", flags.method, parse_options(flags.options)), flags.out.resolve()
-    blocks = [block._replace(cut=flags.cut) for block in (FULL if flags.full else QUICK)]
+    blocks = [block._replace(cuts=[flags.cut]) for block in (FULL if flags.full else QUICK)]
     jobs = list(board_jobs(method, blocks, Protocol(str(out), time_limit=flags.time_limit, ceiling_up_to=0)))
     require_device(method.load())
     for job in jobs:

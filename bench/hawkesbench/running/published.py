@@ -3,21 +3,46 @@
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hawkesbench.analysis.records import CEILING, Record
 from hawkesbench.plugins.presets import resolve
 from hawkesbench.plugins.registry import Kind, find, installed
 from hawkesbench.running.cell import keyed, revision
-from hawkesbench.running.store import FORMAT, trial_key
+from hawkesbench.running.store import FORMAT, read_file, record_files, trial_key
 from hawkesbench.running.versions import CEILING_VERSION, SCORING
 
 FOLDER = Path(__file__).parents[1] / "published"
 _PLUGIN_FIELDS = [kind + end for kind in ("method", "scenario") for end in ("", "_options", "_changes", "_version")]
+# A curve takes the place of an older one that agrees with it in these.
+_CELL_FIELDS = ("method", "method_changes", "scenario", "scenario_changes", "hints", "d", "cut")
 _KEY_FIELDS = [*_PLUGIN_FIELDS, "hints", "d", "cut", "bound", "scoring_version"]
 # Of use only to whoever ran the trial.
 _PRIVATE_FIELDS = ("code", "traceback", "replay", "training", "diagnostics")
+
+
+def records(folder: Path = FOLDER, method: str = "") -> Iterator[Record]:
+    """All published records, or one method's."""
+    for path in record_files(folder, method and f"{method}."):
+        yield from read_file(path)
+
+
+def curve_key(identity: Record) -> str:
+    """The key under which a cell's curve is published."""
+    return str(_public_identity(identity)["curve"])
+
+
+def update(fresh: list[Record], folder: Path = FOLDER) -> None:
+    """Publish these curves, each in place of its cell's former one."""
+
+    def cell(record: Record) -> tuple:
+        return tuple(record[name] for name in _CELL_FIELDS)
+
+    renewed = set(map(cell, fresh))
+    for method in {record["method"] for record in fresh}:
+        kept = [record for record in records(folder, method) if cell(record) not in renewed]
+        pack(kept + [record for record in fresh if record["method"] == method], folder)
 
 
 def pack(records: Iterable[Record], folder: Path = FOLDER) -> None:
@@ -67,12 +92,17 @@ def _installed_version(kind: Kind, name: str) -> int | None:
     return find(kind, plugin).version if plugin in installed(kind) else None
 
 
-def _public(record: Record) -> Record:
+def _public_identity(record: Record) -> Record:
     identity = {name: record[name] for name in _KEY_FIELDS if name in record}
     identity |= {f"{kind}_code": revision(record[f"{kind}_version"]) for kind in ("method", "scenario")}
+    return keyed(identity)
+
+
+def _public(record: Record) -> Record:
     public = {name: value for name, value in record.items() if name not in _PRIVATE_FIELDS}
-    # Clock readings would be most of the compressed size.
-    for name in {"seconds", "simulate_seconds"} & set(record):
-        public[name] = float(f"{record[name]:.1g}")
+    # Clock readings at full length would be most of the compressed size.
+    for name, digits in {"seconds": 2, "simulate_seconds": 1}.items():
+        if name in record:
+            public[name] = float(f"{record[name]:.{digits}g}")
     public["finished"] = record["finished"] // 1000 * 1000
-    return {"format": FORMAT, **public, **keyed(identity), "published": True}
+    return {"format": FORMAT, **public, **_public_identity(record), "published": True}
