@@ -159,3 +159,19 @@ def test_told_nothing_either_fit_stays_within_the_memory_that_it_declares(scenar
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < BAYES.memory(d, len(events))
+
+
+def test_a_drive_that_all_sites_share_does_not_pool_them():
+    instance = draw("wild", 16, 8000, 3, chance=0, sites=True, groups=True, gaps=True)
+    estimate = BAYES.recover(instance.events, NOTHING)
+    assert "pooled" not in " ".join(estimate.notes)
+    assert wrong(estimate, instance) == 0
+
+
+def test_sites_are_pooled_where_edges_ignore_them():
+    instance = draw("wild", 16, 16_000, 3, chance=0)
+    events = instance.events
+    sites = np.random.default_rng(0).integers(0, 10, len(events))
+    estimate = BAYES.recover(hb.Events(events.times, events.nodes, 16, events.T, sites=sites), NOTHING)
+    assert "pooled" in " ".join(estimate.notes)
+    assert wrong(estimate, instance) == 0

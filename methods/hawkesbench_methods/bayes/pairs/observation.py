@@ -32,5 +32,5 @@ def observe(events: hb.Events, seed: int) -> Observation:
     rng = np.random.default_rng(seed)
     in_cycles, period, metronomes = cut_into_cycles(mended.events, mended.resolutions, rng)
     trains = trains_of(in_cycles, clock, rng)
-    lags, reach = scan(trains, events.links)
+    lags, reach = scan(trains, events.d, events.links)
     return Observation(mended, clock, reach, period, metronomes, correlate(trains, events.d, lags, reach))
