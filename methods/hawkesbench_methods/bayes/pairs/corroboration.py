@@ -26,6 +26,11 @@ _MOST_MODULATION = 30.0
 _MOST, _WIDE_LEEWAY = 0.6, 10.0
 # Among fewer nodes, a sparse graph joins most pairs.
 _FEWEST_NODES = 8
+# In z-scores. By chance, the best of the third nodes bears out a peak of the first height, and the own past one of the
+# second. A peak is lone if it passes what is left, times the leeway for unequal gains, by the last.
+_BY_CHANCE_THIRD, _BY_CHANCE_OWN, _PEAK_LEEWAY, _LONE = 1.2, 0.5, 1.5, 2.0
+# A peak is measured against the level over this many time constants, which costs it an eighth of its energy.
+_SURROUNDINGS = 16
 
 
 class Rungs:
@@ -42,6 +47,7 @@ class Rungs:
         contrasts = before / (before**2).sum(axis=1, keepdims=True) - own / weights[1:, None] ** 2
         self.basis = (contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)).astype(np.float32)
         self.between = (data.chance[:d, :d] > 0) & ~np.eye(d, dtype=bool)
+        self.peaks = _peaks(data)
 
     def corroborated(self, z: np.ndarray) -> np.ndarray:
         """z, less each part that no other curve bears out."""
@@ -54,13 +60,24 @@ class Rungs:
             own_rise = np.maximum(np.diagonal(z)[1 + rung].sum(axis=0), 0) ** 2 / len(rung)
             by_own_past = np.minimum(np.diag(beyond), 2 * own_rise)
             np.fill_diagonal(beyond, 0)
-            partners = np.ascontiguousarray(np.argsort(-beyond)[:, :_PARTNERS])
-            support = np.maximum(_by_third_nodes(beyond, partners), np.minimum.outer(by_own_past, by_own_past))
+            support = np.maximum(_by_third_nodes(beyond), np.minimum.outer(by_own_past, by_own_past))
             support[self._huge(rung)] = self._quantile(beyond, _MOST)
             support += max(self._quantile(energies, 0.5) - 2 * len(rung), 0)
             kept = np.minimum((_LEEWAY * support + _FAINT) / (beyond + _FAINT), 1)
             parts[..., rung] *= 1 - np.sqrt(kept)[..., None]
-        return z - parts @ self.basis
+        return self._without_lone_peaks(z - parts @ self.basis)
+
+    def _without_lone_peaks(self, z: np.ndarray) -> np.ndarray:
+        """An edge on the verge of being found stands out in no one rung, but it does under a filter of its shape."""
+        surplus, scale = np.zeros(z.shape[:2], np.float32), np.zeros(z.shape[:2], int)
+        for number, peak in enumerate(self.peaks):
+            heights = z @ peak
+            witnessed = _witnessed(heights)
+            is_lone = np.abs(heights) > _PEAK_LEEWAY * witnessed + _LONE
+            beyond = is_lone * (heights - np.sign(heights) * witnessed)
+            larger = np.abs(beyond) > np.abs(surplus)
+            surplus[larger], scale[larger] = beyond[larger], number
+        return z - surplus[..., None] * self.peaks[scale]
 
     def pervasive(self, z: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """The part of the supposed ``edges`` in z that is no more one-sided than most pairs are."""
@@ -84,19 +101,42 @@ class Rungs:
         return is_huge | is_huge.T
 
 
+def _peaks(data: Correlograms) -> np.ndarray:
+    """(scales, bins) exponentials in z-scores, of unit length, each less its mean over many time constants."""
+    borders, weights = data.lags.borders, np.sqrt(data.exposure[1:])
+    scales = np.geomspace(borders[1], borders[-1], max(int(np.log2(borders[-1] / borders[1])), 1) + 1)[:, None]
+    peaks = -np.diff(np.exp(-borders / scales)) / data.lags.widths[1:] * weights
+    level = weights * (borders[:-1] < _SURROUNDINGS * scales)
+    peaks -= level * (peaks * level).sum(axis=1, keepdims=True) / (level**2).sum(axis=1, keepdims=True)
+    return (peaks / np.maximum(np.linalg.norm(peaks, axis=1, keepdims=True), 1e-300)).astype(np.float32)
+
+
+def _witnessed(heights: np.ndarray) -> np.ndarray:
+    """(d, d) how high a peak an input could give each pair, to judge by the peaks of other curves."""
+    own = np.maximum(np.diag(heights), 0)
+    by_own_past = np.sqrt(np.outer(own, own)) - _BY_CHANCE_OWN
+    both_sides = np.abs(heights + heights.T) / 2
+    np.fill_diagonal(both_sides, 0)
+    return np.maximum(_by_third_nodes(both_sides) - _BY_CHANCE_THIRD, by_own_past).clip(min=0)
+
+
 def _beyond_noise(energies: np.ndarray, terms: int) -> np.ndarray:
     """Noise alone gives a chi-squared variable: take off its mean and one deviation."""
     return np.maximum(energies - terms - (2 * terms) ** 0.5, 0)
 
 
-@compiled()
-def _by_third_nodes(sizes: np.ndarray, partners: np.ndarray) -> np.ndarray:
+def _by_third_nodes(sizes: np.ndarray) -> np.ndarray:
     """For each pair, the most that both of its nodes share with one other."""
+    most = min(_PARTNERS, len(sizes))
+    support = _through_partners(sizes.astype(np.float32), np.argpartition(-sizes, most - 1)[:, :most].copy())
+    return np.maximum(support, support.T)
+
+
+@compiled()
+def _through_partners(sizes: np.ndarray, partners: np.ndarray) -> np.ndarray:
     support = np.zeros_like(sizes)
     for one in range(len(sizes)):
         for third in partners[one]:
             for other in range(len(sizes)):
-                shared = min(sizes[one, third], sizes[third, other])
-                if shared > support[one, other]:
-                    support[one, other] = support[other, one] = shared
+                support[one, other] = max(support[one, other], min(sizes[one, third], sizes[third, other]))
     return support
