@@ -175,3 +175,23 @@ def test_sites_are_pooled_where_edges_ignore_them():
     estimate = BAYES.recover(hb.Events(events.times, events.nodes, 16, events.T, sites=sites), NOTHING)
     assert "pooled" in " ".join(estimate.notes)
     assert wrong(estimate, instance) == 0
+
+
+@pytest.mark.parametrize("k", [0, 4])
+def test_an_irregular_stimulus_that_nobody_listed_is_found_and_gives_no_edge(k):
+    instance = draw("wild", 16, 20_000, 4, chance=0, k=k, stimulus=True, stimulus_given=True)
+    listed = instance.events
+    estimate = BAYES.recover(hb.Events(listed.times, listed.nodes, 16, listed.T), NOTHING)
+    assert "unlisted input" in " ".join(estimate.notes)
+    assert wrong(estimate, instance) == 0
+
+
+def test_a_hub_with_its_own_latency_to_each_child_is_no_unlisted_input():
+    rng = np.random.default_rng(0)
+    hub = rng.uniform(0, 4000, 2000)
+    trains = [hub] + [
+        np.append(rng.uniform(0, 4000, 1500), hub[rng.random(2000) < 0.4] + lag) for lag in rng.uniform(1, 5, 9)
+    ]
+    times = np.concatenate(trains) + rng.exponential(0.3, sum(map(len, trains)))
+    events = hb.Events(times, np.repeat(np.arange(10), list(map(len, trains))), 10, 4010.0)
+    assert between(BAYES.recover(events, NOTHING)) == [[child, 0] for child in range(1, 10)]

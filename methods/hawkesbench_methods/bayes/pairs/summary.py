@@ -9,6 +9,7 @@ from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.intensity import Intensity, Kernels
 from hawkesbench_methods.bayes.pairs.observation import Observation
 from hawkesbench_methods.bayes.pairs.search import Round, search
+from hawkesbench_methods.bayes.pairs.second_look import without_unlisted_input
 from hawkesbench_methods.bayes.unseen import nothing_unseen
 
 # A pair is in doubt if counting alone would make its effect this clear, and yet an edge is not ruled out.
@@ -25,7 +26,8 @@ _SLOWER = 3
 def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
     """Weights are given at the typical edge's decay, so that ``weight / beta`` is always a branching ratio."""
     events, data, clock = seen.mended.events, seen.data, seen.clock
-    last = search(data, clock.blur, hints, spare)
+    first = search(data, clock.blur, hints, spare)
+    last = without_unlisted_input(first, clock.blur, hints, spare) or first
     evidence = last.evidence
 
     best, ratios = _shapes_and_ratios(last)
@@ -61,7 +63,7 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
         model=Intensity(
             seen.mended, [Kernels(row.sources, row.kernels / clock.tick) for row in last.innovations.rows], borders
         ),
-        notes=_notes(seen),
+        notes=_notes(seen, has_unlisted_input=last is not first),
         diagnostics={"candidates": last.matrix(np.ones(len(chosen), bool)), "model": "general"},
     )
 
@@ -90,7 +92,7 @@ def _certainty(last: Round, chances: np.ndarray) -> float:
     """The probability of the graph, in which the two kinds of self-loop are one."""
     as_edges = last.beliefs.probabilities
     merged = np.maximum(chances, 1 - chances) / np.maximum(as_edges, 1 - as_edges)
-    return float(min(last.beliefs.rows.certainty.prod() * merged.prod(), 1))
+    return float(min(last.certainty * merged.prod(), 1))
 
 
 def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
@@ -128,13 +130,15 @@ def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
     return matrix
 
 
-def _notes(seen: Observation) -> tuple[str, ...]:
+def _notes(seen: Observation, has_unlisted_input: bool) -> tuple[str, ...]:
     events, reach, period = seen.mended.events, seen.reach, seen.period
     notes = ["Each edge was given its own sign, lag and time scale, beside shared input and each node's own past."]
     if period:
         notes.append(f"A response that repeats {events.T / period:,.0f} times, at a fixed period, was taken out.")
     elif seen.data.locked is not None and seen.data.locked.any():
         notes.append("Any response that is locked to the start of each sequence was taken out.")
+    if has_unlisted_input:
+        notes.append("An unlisted input that reaches many nodes, each at its own latency, was found and taken out.")
     if reach is not None:
         notes.append(f"An event was found to act on about {reach.nnz / reach.shape[0]:.2g} sites, its own included.")
     elif events.sites is not None:
