@@ -6,6 +6,8 @@ import hawkesbench as hb
 
 # Triggering has a memory of a few events, and drift of many.
 EVENTS_IN_MEMORY = 8
+# A branching ratio below this is believed only if it is clear, or no recording would be long enough to rule it out.
+SLIGHT = 0.02
 
 
 def told_edges(hints: hb.Hints, d: int) -> np.ndarray:

@@ -13,6 +13,7 @@ from scipy.special import erfc, gammaln
 
 import hawkesbench as hb
 from hawkesbench.kernels import compiled
+from hawkesbench_methods.bayes.assumptions import SLIGHT
 
 _CELLS = 36
 _CONCENTRATION = 1.0
@@ -20,8 +21,6 @@ _ROWS_TO_FIND_BANDS = 400
 _BANDS_KEPT = 96
 # A band this many nats behind the best does not catch up when the law of in-degrees is refined.
 _HOPELESS = 50.0
-# A branching ratio below this is believed only if it is clear, or no recording would be long enough to rule it out.
-_SLIGHT = 0.02
 _PARTS = 4
 _STEPS = 200
 _HALF_ERFC = erfc(np.arange(-5 * _STEPS, 5 * _STEPS + 1) / _STEPS) / 2
@@ -95,7 +94,7 @@ def _degree_base(largest: int, bound: int) -> np.ndarray:
 def _grid(table: Table, beta: float, theta_min: float | None) -> np.ndarray:
     """Cell boundaries, from the weakest weight that the data could show to beyond the strongest."""
     clear = table.weights > 4 * table.errors
-    low = max(1.5 * np.quantile(table.errors, 0.1), _SLIGHT * beta)
+    low = max(1.5 * np.quantile(table.errors, 0.1), SLIGHT * beta)
     if clear.any():
         low = min(low, 0.7 * table.weights[clear].min())
     low = low if theta_min is None else theta_min

@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 
 import hawkesbench as hb
 from hawkesbench.kernels import compiled
+from hawkesbench_methods.bayes.assumptions import SLIGHT
 from hawkesbench_methods.bayes.pairs.degrees import RowBeliefs, weigh_rows
 from hawkesbench_methods.bayes.pairs.evidence import Evidence
 from hawkesbench_methods.bayes.pairs.families import SIZES, shape_family_of, size_family_of
@@ -23,6 +24,8 @@ _SIGN_COUNTS = np.array([1.0, 0.25])
 _STEPS = 3
 # Below this share of the typical size, the prior falls as the size squared.
 _SMALL = 0.4
+# Nats that neither chance nor misfit gave a pair, in recordings with no edge.
+_PLAIN = 25.0
 # The evidence of an edge that the user knows, or forbids.
 _CERTAIN = 1e3
 
@@ -77,7 +80,7 @@ def believe(
     # Beside the learned law, edges grow rare above a branching ratio of 1, and far below the typical size.
     too_large = np.maximum(np.abs(evidence.ratios), 1)
     too_small = np.maximum(_SMALL * typical / np.maximum(np.abs(sizes), _VISIBLE * errors), 1)
-    relative = evidence.nats - peaks[:, None] - 2 * np.log(too_large * too_small)
+    relative = evidence.nats - peaks[:, None] - 2 * np.log(too_large * too_small * _too_slight(evidence, peaks))
 
     def likelihoods() -> tuple[np.ndarray, np.ndarray]:
         return _marginals(sizes, errors, relative, shape_laws, size_laws)
@@ -114,6 +117,13 @@ def believe(
         by_shape, by_size = likelihoods()
     posterior = (sign_laws[..., None] * shape_laws * by_shape).sum(axis=0) + 1e-300 * shape_family.base
     return Beliefs(nats, rows, posterior / posterior.sum(axis=1, keepdims=True), members[:, -2])
+
+
+def _too_slight(evidence: Evidence, peaks: np.ndarray) -> np.ndarray:
+    """Until clear edges show what sizes there are, a rise far below `SLIGHT` is likelier due to hidden nodes."""
+    clear = np.sum((peaks > _PLAIN) & (evidence.targets != evidence.sources))
+    slightness = np.where(evidence.ratios > 0, SLIGHT / np.maximum(evidence.ratios, evidence.errors), 1)
+    return np.maximum(slightness, 1) ** (1 / (1 + clear))
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -59,6 +59,13 @@ class Innovations:
         self.curves = np.empty_like(data.covariance)
         self._whiten()
 
+    def areas(self) -> np.ndarray:
+        """``[target, source]`` each kernel's area: its branching ratio."""
+        areas = np.zeros((len(self.rows), len(self.rows)))
+        for target, row in enumerate(self.rows):
+            areas[target, row.sources] = row.kernels @ self.lags.widths[self._on_kernel]
+        return areas
+
     def _make_tents(self) -> np.ndarray:
         """(tents, kernel bins), of unit length in z-scores."""
         bins = np.arange(self.lags.span)

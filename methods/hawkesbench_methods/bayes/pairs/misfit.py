@@ -10,20 +10,27 @@ from hawkesbench_methods.bayes.pairs.evidence import Evidence
 _KINDS = ((0, 0, 0), (0.1, 0, 0.1), (0.3, 0, 0.3), (0.8, 0, 0), (0.1, 1 / 40, 0.1), (0.3, 1 / 15, 0.3), (0.1, 0, 1))
 # An edge leaves about this much on the other side of its curve, as a path would.
 _REVERSE_ECHO = 0.2
+# A listed input is a path too, but a response is spread over several times the lags of an edge.
+_INPUT_ECHO = 0.3
 
 
-def misfit_nats(evidence: Evidence, found: np.ndarray, rates: np.ndarray, shape_prior: np.ndarray) -> np.ndarray:
+def misfit_nats(
+    evidence: Evidence, found: np.ndarray, inputs: np.ndarray, rates: np.ndarray, shape_prior: np.ndarray
+) -> np.ndarray:
     """(pairs, kinds) the evidence of an effect of any shape whose size is normal around 0.
 
-    ``found`` holds the (d, d) branching ratios of the edges so far.
+    ``found`` holds the (d, d) branching ratios of the edges so far, and ``inputs`` those of the listed inputs, whose
+    ``rates`` follow the nodes'.
     """
     targets, sources = evidence.targets, evidence.sources
-    roots = np.sqrt(np.maximum(rates, 1e-300))
+    roots, input_roots = np.split(np.sqrt(np.maximum(rates, 1e-300)), [len(found)])
     # Scaled so, an edge's ratio is a correlation, and those along a path multiply.
     strengths = np.minimum(np.abs(found) * roots / roots[:, None], 1)
     np.fill_diagonal(strengths, 0)
     squares = np.maximum(strengths, strengths.T) ** 2
     echoes = (squares @ squares)[targets, sources] + (_REVERSE_ECHO * strengths[sources, targets]) ** 2
+    responses = np.minimum(np.abs(inputs) * input_roots / roots[:, None], 1)
+    echoes += np.sum((_INPUT_ECHO * responses[targets] * responses[sources]) ** 2, axis=1)
     typical = np.median(strengths[strengths > 0]) if strengths.any() else 0.0
     as_ratio = (roots[targets] / roots[sources]) ** 2
     fitted = ((evidence.ratios / evidence.errors) ** 2 / 2).astype(np.float32)

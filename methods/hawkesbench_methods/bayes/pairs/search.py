@@ -53,6 +53,11 @@ class Round:
         """Which pairs of the evidence are likely edges between two nodes."""
         return (self.beliefs.odds > 0) & (self.evidence.targets != self.evidence.sources)
 
+    @property
+    def certainty(self) -> float:
+        """The probability that every row's likeliest set is right."""
+        return float(self.beliefs.rows.certainty.prod())
+
     def expected(self, values: np.ndarray) -> np.ndarray:
         """For each pair, the mean over its shapes, given an edge."""
         return (self.beliefs.shapes * values).sum(axis=1)
@@ -131,8 +136,9 @@ class _Fitter:
         settled = parents | np.eye(self.d, dtype=bool)
         promising = _best_in_rows(np.where(settled, -np.inf, examiner.merits), self.spare + parents.sum(axis=1))
         evidence = examiner.evidence(settled | promising | (unexplained > _WORTH_A_TRY))
+        beliefs = self._believe(evidence, innovations, last)
         template = self.shapes.templates[usual.argmax()].astype(np.float32)
-        return Round(innovations, self.shapes, evidence, self._believe(evidence, last), unexplained, sheet.z @ template)
+        return Round(innovations, self.shapes, evidence, beliefs, unexplained, sheet.z @ template)
 
     def _regress(self, parents: np.ndarray, last: Round | None) -> Innovations:
         """Every row has its node's own past and all inputs."""
@@ -166,13 +172,15 @@ class _Fitter:
         clearness[evidence.targets, evidence.sources] = np.linalg.norm(effects, axis=1)
         return rest, damping_for(np.maximum(clearness, clearness.T))
 
-    def _believe(self, evidence: Evidence, last: Round | None) -> Beliefs:
+    def _believe(self, evidence: Evidence, innovations: Innovations, last: Round | None) -> Beliefs:
         found = np.zeros((self.d, self.d))
         units, typical = evidence.noise, 0.0
         if last is not None:
             found = last.matrix(last.expected(last.evidence.ratios) * last.between).toarray()
             units, typical = _size_units(last, evidence)
-        misfits = misfit_nats(evidence, found, self.data.rates[: self.d], self.shapes.prior)
+        misfits = misfit_nats(
+            evidence, found, innovations.areas()[: self.d, self.d :], self.data.rates, self.shapes.prior
+        )
         told = self.told[evidence.targets, evidence.sources]
         beliefs = believe(evidence, units, typical, misfits, told, self.shapes, self.d, self.hints)
         if self.hints.acyclic:
