@@ -50,10 +50,10 @@ class Latent:
         return replace(data, covariance=data.covariance - explained, locked=locked)
 
 
-def find_latent(data: Correlograms, anchors: np.ndarray, reach: float) -> Latent | None:
-    """None if these nodes show no such input. ``reach`` is the longest lag of their supposed edges, in ticks."""
+def find_latents(data: Correlograms, anchors: np.ndarray, reach: float) -> list[Latent]:
+    """Guesses at such an input, best first. ``reach`` is the longest lag of the supposed edges, in ticks."""
     if len(anchors) < _FEWEST_NODES:
-        return None
+        return []
     windows = [Window(data.lags, reach * factor) for factor in _LONGER]
     bins, among = slice(windows[-1].bins), np.ix_(anchors, anchors)
     seen = data.covariance[among][..., bins]
@@ -66,8 +66,8 @@ def find_latent(data: Correlograms, anchors: np.ndarray, reach: float) -> Latent
     def left_by(latent: Latent) -> float:
         return lopsidedness(seen - latent.among[..., bins])
 
-    best = min((Latent(data, anchors, one, _explained(data, anchors, anchors, one)) for one in windows), key=left_by)
-    return best if lopsidedness(seen) - left_by(best) > np.log(_LEAST_GAIN) else None
+    guesses = [Latent(data, anchors, window, _explained(data, anchors, anchors, window)) for window in windows]
+    return sorted((one for one in guesses if lopsidedness(seen) - left_by(one) > np.log(_LEAST_GAIN)), key=left_by)
 
 
 def _explained(data: Correlograms, nodes: np.ndarray, anchors: np.ndarray, window: Window) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.pairs.latent import Latent, find_latent
+from hawkesbench_methods.bayes.pairs.latent import Latent, find_latents
 from hawkesbench_methods.bayes.pairs.search import Round, search
 
 # No graph that a stimulus had faked was given half of this probability.
@@ -16,6 +16,8 @@ _WINDOW = 3.0
 _EXPLAINS, _FEWEST_EDGES = 0.5, 2
 # Not more than this share of the lost edges need be gone, since false edges draw in others to offset them.
 _LEAST_GONE = 0.25
+# Taking out too much leaves curves that no process has, and the regressions then give branching ratios above this.
+_RUNAWAY = 2.0
 
 
 def without_unlisted_input(first: Round, blur: np.ndarray, hints: hb.Hints, spare: int) -> Round | None:
@@ -28,11 +30,13 @@ def without_unlisted_input(first: Round, blur: np.ndarray, hints: hb.Hints, spar
     degrees = np.bincount(np.append(targets, sources), minlength=d)
     anchors = np.flatnonzero(hb.kernels.top_k(degrees, _MOST_ANCHORS) & (data.rates[:d] > 0))
     reach = _WINDOW * np.quantile((first.shapes.latencies + 2 * first.shapes.durations)[shapes], 0.75)
-    latent = find_latent(data, anchors, reach)
-    if latent is None or _edges_explained(latent, targets, sources, first.shapes.ripples[shapes]) < _FEWEST_EDGES:
-        return None
-    second = search(latent.taken_out(d), blur, hints, spare)
-    return second if second.certainty > first.certainty and _is_simpler(second, first) else None
+    for latent in find_latents(data, anchors, reach):
+        if _edges_explained(latent, targets, sources, first.shapes.ripples[shapes]) < _FEWEST_EDGES:
+            return None
+        second = search(latent.taken_out(d), blur, hints, spare)
+        if np.abs(second.innovations.areas()[:d, :d]).max() < _RUNAWAY:
+            return second if second.certainty > first.certainty and _is_simpler(second, first) else None
+    return None
 
 
 def _is_simpler(second: Round, first: Round) -> bool:
