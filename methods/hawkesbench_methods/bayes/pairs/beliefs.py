@@ -80,7 +80,11 @@ def believe(
     # Beside the learned law, edges grow rare above a branching ratio of 1, and far below the typical size.
     too_large = np.maximum(np.abs(evidence.ratios), 1)
     too_small = np.maximum(_SMALL * typical / np.maximum(np.abs(sizes), _VISIBLE * errors), 1)
-    relative = evidence.nats - peaks[:, None] - 2 * np.log(too_large * too_small * _too_slight(evidence, peaks))
+    relative = (
+        evidence.nats
+        - peaks[:, None]
+        - 2 * (np.log(too_large * too_small, dtype=np.float32) + _log_slightness(evidence, peaks))
+    )
 
     def likelihoods() -> tuple[np.ndarray, np.ndarray]:
         return _marginals(sizes, errors, relative, shape_laws, size_laws)
@@ -119,11 +123,11 @@ def believe(
     return Beliefs(nats, rows, posterior / posterior.sum(axis=1, keepdims=True), members[:, -2])
 
 
-def _too_slight(evidence: Evidence, peaks: np.ndarray) -> np.ndarray:
+def _log_slightness(evidence: Evidence, peaks: np.ndarray) -> np.ndarray:
     """Until clear edges show what sizes there are, a rise far below `SLIGHT` is likelier due to hidden nodes."""
     clear = np.sum((peaks > _PLAIN) & (evidence.targets != evidence.sources))
     slightness = np.where(evidence.ratios > 0, SLIGHT / np.maximum(evidence.ratios, evidence.errors), 1)
-    return np.maximum(slightness, 1) ** (1 / (1 + clear))
+    return np.log(np.maximum(slightness, 1), dtype=np.float32) / (1 + clear)
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -13,6 +13,8 @@ from hawkesbench_methods.bayes.pairs.shared import LEVELS, SharedInput
 
 # Pairs are judged in batches that stay in the cache.
 _AT_ONCE = 128
+# Among many nodes, a skim passes on this many times the pairs that a glance is to choose.
+_SKIMMED = 3
 # A repeated response is taken out at the typical pair's gain, from which another pair's may differ by this share.
 _UNEVEN_RESPONSE = 0.3
 
@@ -52,21 +54,36 @@ class Examiner:
         d = len(sheet.z)
         self._level_priors = np.zeros((len(LEVELS), d, d), np.float32)
         self._clearness = np.zeros((d, d))
-        self.merits = np.full((d, d), -np.inf)
-        hb.kernels.thread_map(self._glance, self._batches(*np.nonzero(np.triu(sheet.active))))
+        self._merits = np.full((d, d), -np.inf)
+
+    def promising(self, settled: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """(d, d): beside the ``settled`` pairs, so many more of each row. Only these may be asked for `evidence`."""
+        near = np.ones_like(settled)
+        if len(settled) > _SKIMMED * counts.max():
+            hb.kernels.thread_map(self._skim, self._batches(*np.nonzero(np.triu(self.sheet.active))))
+            near = settled | best_in_rows(np.where(settled, -np.inf, self._merits), _SKIMMED * counts)
+            self._merits[:] = -np.inf
+        hb.kernels.thread_map(self._glance, self._batches(*np.nonzero(np.triu((near | near.T) & self.sheet.active))))
+        return settled | best_in_rows(np.where(settled, -np.inf, self._merits), counts)
 
     def _batches(self, targets: np.ndarray, sources: np.ndarray) -> Iterator[tuple[View, np.ndarray, np.ndarray]]:
         for view in self.sheet.views(targets, sources):
             for places in np.array_split(view.places, -(-len(view.places) // _AT_ONCE)):
                 yield View(view.bins, view.is_self, places), targets[places], sources[places]
 
+    def _skim(self, batch: tuple[View, np.ndarray, np.ndarray]) -> None:
+        view, targets, sources = batch
+        forward, backward = self._judge_of[view.bins.tobytes()].skim(self.sheet.curves(*batch))
+        self._merits[sources, targets] = backward
+        self._merits[targets, sources] = forward
+
     def _glance(self, batch: tuple[View, np.ndarray, np.ndarray]) -> None:
         view, targets, sources = batch
         judge = self._judge_of[view.bins.tobytes()]
         prior = judge.level_prior(None if view.is_self else self.borne_out.curves(*batch))
         forward, backward, clearness = judge.glance(self.sheet.curves(*batch), prior)
-        self.merits[sources, targets] = backward
-        self.merits[targets, sources] = forward
+        self._merits[sources, targets] = backward
+        self._merits[targets, sources] = forward
         self._level_priors[:, targets, sources] = self._level_priors[:, sources, targets] = prior
         self._clearness[targets, sources] = self._clearness[sources, targets] = clearness
 
@@ -93,3 +110,11 @@ class Examiner:
         hb.kernels.thread_map(weigh, self._batches(targets, sources))
         ratios, errors, nats, noise, shared = fields
         return Evidence(targets, sources, ratios, errors, nats, noise, shared, damping)
+
+
+def best_in_rows(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """A mask of the highest scores, with a number of them for each row."""
+    best = np.zeros(scores.shape, bool)
+    for count in np.unique(counts):
+        best[counts == count] = hb.kernels.top_k(scores[counts == count], count)
+    return best

@@ -27,6 +27,7 @@ class Judge:
     def __init__(self, bins: np.ndarray, shared: SharedInput, shapes: Shapes, shape_prior: np.ndarray) -> None:
         self.spectrum, self.shape_prior = shared.spectrum(bins), shape_prior
         self.log_shares = np.log(shared.shares)[:, None]
+        self._typical_level = np.quantile(LEVELS, 0.75, weights=shared.shares, method="inverted_cdf")
 
         def rotated(templates: np.ndarray, side: int) -> np.ndarray:
             two_sided = np.hstack([np.zeros_like(templates), templates])[:, ::side]
@@ -45,13 +46,22 @@ class Judge:
         shares = np.minimum(self.log_shares, self.log_shares[borne_out, 0] - 1e-3 * np.abs(steps))
         return shares - _LEVEL_PRICE * np.maximum(steps, 0)
 
+    def skim(self, curves: Curves) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, the squared z-scores of the best edge and of its reverse, beside typical shared input."""
+        precisions = 1 / (1 + np.outer(self._typical_level * curves.gains, self.spectrum.variances).astype(np.float32))
+        rotated = curves.z @ self.spectrum.basis.astype(np.float32)
+        ahead, behind = (
+            _project(rotated, precisions, templates[::_GLANCE_STRIDE]) for templates in (self.forward, self.backward)
+        )
+        return _best_square(*ahead), _best_square(*behind)
+
     def glance(self, curves: Curves, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each pair, roughly: the nats of an edge, those of its reverse, and the higher z-score of the two."""
         rotated, precisions, levels = self._levels(curves, prior)
         gains = []
         for templates in (self.forward[::_GLANCE_STRIDE], self.backward[::_GLANCE_STRIDE]):
             scores, information = _project(rotated, precisions, templates)
-            gains.append((scores**2 / (information + _REFERENCE**-2)).max(axis=-1) / 2)
+            gains.append(_best_square(scores, information) / 2)
         forward, backward = (np.maximum(gain - _GLANCE_PRICE, 0) for gain in gains)
         ahead = (levels + backward + gains[0]).max(axis=0) - (levels + backward).max(axis=0)
         behind = (levels + forward + gains[1]).max(axis=0) - (levels + forward).max(axis=0)
@@ -86,7 +96,15 @@ class Judge:
 
 def _project(rotated: np.ndarray, precisions: np.ndarray, templates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(levels, pairs, shapes): the score and the information of each template's size."""
-    return (rotated * precisions) @ templates.T, precisions @ (templates**2).T
+    shape, directions = (*precisions.shape[:-1], len(templates)), precisions.shape[-1]
+    # One product for all levels is several times quicker than one for each.
+    scores = (rotated * precisions).reshape(-1, directions) @ templates.T
+    information = precisions.reshape(-1, directions) @ (templates**2).T
+    return scores.reshape(shape), information.reshape(shape)
+
+
+def _best_square(scores: np.ndarray, information: np.ndarray) -> np.ndarray:
+    return (scores**2 / (information + _REFERENCE**-2)).max(axis=-1)
 
 
 def _reference_evidence(scores: np.ndarray, information: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from hawkesbench_methods.bayes.pairs.beliefs import Beliefs, believe
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
 from hawkesbench_methods.bayes.pairs.corroboration import Rungs
 from hawkesbench_methods.bayes.pairs.curves import Sheet, damping_for
-from hawkesbench_methods.bayes.pairs.evidence import Evidence, Examiner
+from hawkesbench_methods.bayes.pairs.evidence import Evidence, Examiner, best_in_rows
 from hawkesbench_methods.bayes.pairs.innovations import Innovations
 from hawkesbench_methods.bayes.pairs.misfit import misfit_nats
 from hawkesbench_methods.bayes.pairs.shapes import Shapes, shapes_on
@@ -21,6 +21,9 @@ from hawkesbench_methods.bayes.pairs.shared import SharedInput
 
 # A row's parents may double in each round, and most fits settle within five.
 _MOST_ROUNDS = 10
+# Among hundreds of nodes some doubtful pair always comes or goes. So after this many rounds, only a source with these
+# log odds that is not yet in its row earns another.
+_PATIENT_ROUNDS, _WORTH_A_ROUND = 4, 3.0
 # A parent stays in its row down to these log odds, so that a doubtful one does not come and go.
 _STAYS = -1.0
 # A curve with this much squared z-score that nothing bears out is tried as an edge once.
@@ -67,7 +70,7 @@ class Round:
 
 
 def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) -> Round:
-    """The last round, once the rows' parents repeat."""
+    """The last round, once the rows' parents have settled."""
     d = len(blur)
     fitter = _Fitter(data, blur, hints, spare)
     parents = fitter.told > 0
@@ -77,6 +80,9 @@ def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) ->
         _log.info("Judging all pairs of %d nodes, round %d", d, number)
         last = fitter.fit(parents, last)
         seen.add(parents.tobytes())
+        is_waiting = last.between & ~parents[last.evidence.targets, last.evidence.sources]
+        if number >= _PATIENT_ROUNDS and not np.any(last.beliefs.odds[is_waiting] > _WORTH_A_ROUND):
+            break
         parents = _next_parents(last, parents, may_try=~tried & (fitter.told == 0))
         tried |= parents
         if parents.tobytes() in seen and number > 1:
@@ -92,17 +98,10 @@ def _next_parents(last: Round, parents: np.ndarray, may_try: np.ndarray) -> np.n
     kept = parents & (odds > _STAYS)
     # An echo of a strong parent looks like an edge until that parent is in the row, so the best come first.
     fresh = np.where(parents, -np.inf, odds)
-    chosen = kept | ((fresh > 0) & _best_in_rows(fresh, 1 + kept.sum(axis=1)))
+    chosen = kept | ((fresh > 0) & best_in_rows(fresh, 1 + kept.sum(axis=1)))
     # While two opposite edges are left out, their own echoes bear them out as shared input.
     hopes = np.where(may_try & ~chosen, last.unexplained, 0)
     return chosen | ((hopes > _WORTH_A_TRY) & hb.kernels.top_k(hopes, 1))
-
-
-def _best_in_rows(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    best = np.zeros(scores.shape, bool)
-    for count in np.unique(counts):
-        best[counts == count] = hb.kernels.top_k(scores[counts == count], count)
-    return best
 
 
 class _Fitter:
@@ -133,9 +132,8 @@ class _Fitter:
         if last is not None:
             usual += last.beliefs.shapes[last.between].sum(axis=0)
         examiner = Examiner(sheet, borne_out, self.shared, self.shapes, usual / usual.sum())
-        settled = parents | np.eye(self.d, dtype=bool)
-        promising = _best_in_rows(np.where(settled, -np.inf, examiner.merits), self.spare + parents.sum(axis=1))
-        evidence = examiner.evidence(settled | promising | (unexplained > _WORTH_A_TRY))
+        settled = parents | np.eye(self.d, dtype=bool) | (unexplained > _WORTH_A_TRY)
+        evidence = examiner.evidence(examiner.promising(settled, self.spare + parents.sum(axis=1)))
         beliefs = self._believe(evidence, innovations, last)
         template = self.shapes.templates[usual.argmax()].astype(np.float32)
         return Round(innovations, self.shapes, evidence, beliefs, unexplained, sheet.z @ template)
