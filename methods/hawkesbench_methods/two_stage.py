@@ -10,8 +10,8 @@ from scipy import sparse
 import hawkesbench as hb
 from hawkesbench_methods.warm_up import warm_up
 
+# Bins times nodes: about an hour on two cores.
 _MAX_CELLS = 1e12
-_ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class TwoStage(hb.Method):
         warm_up(self)
 
     def memory(self, d: int, events: float) -> float:
-        return 4 * d * d + 13 * events + 60 * d * min(self.m or 16, d) ** 2
+        # Bytes: for binning each event; for a node's share of the threads' tiles; and for each row's Gram matrix.
+        return 13 * events + 4e3 * d * hb.kernels.thread_count() + 60 * d * min(self.m or 16, d) ** 2
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         beta, k = hints.need("beta"), max(hints.need("k"), 1)
@@ -78,15 +79,13 @@ class _Fit:
         bins = hb.kernels.Bins(events, beta, h, R, device)
         if bins.n == 0:
             raise hb.Skip(f"the window is shorter than one bin of h = {h:.3g}")
-        sums, z_sums = bins.cross_sums()
         self.y_means = bins.y_sums / bins.n
-        self.candidates, self.g = _screen(sums, z_sums / bins.n, bins.y_sums, min(most, d))
-        del sums
-        self.coincidences = bins.y_sums[:, None] * z_sums[self.candidates] / bins.n
+        self.candidates, self.g, z_means = bins.screen(min(most, d))
+        self.coincidences = bins.y_sums[:, None] * z_means[self.candidates]
         left, right = self.candidates[:, :, None], self.candidates[:, None]
         pairs = np.minimum(left, right) * d + np.maximum(left, right)
         distinct, place = np.unique(pairs, return_inverse=True)
-        self.gram = bins.pair_sums(distinct // d, distinct % d, z_sums / bins.n)[place].reshape(pairs.shape)
+        self.gram = bins.pair_sums(distinct // d, distinct % d, z_means)[place].reshape(pairs.shape)
 
     def solve(self, m: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients (3) on the first m candidates, and their standard errors."""
@@ -125,16 +124,3 @@ class _Fit:
             "m": m,
         }
         return hb.Estimate(matrix(kept), scores=matrix(y / h), weights=matrix(kept * y / h), diagnostics=diagnostics)
-
-
-def _screen(sums: np.ndarray, z_means: np.ndarray, y_sums: np.ndarray, m: int) -> tuple[np.ndarray, np.ndarray]:
-    """The m sources with the largest score (1) in each row, best first, and n times those scores."""
-    candidates, scores = [], []
-    for first in range(0, len(sums), _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        F = sums[rows] - np.outer(y_sums[rows], z_means)
-        best = np.sort(np.argpartition(-F, m - 1)[:, :m])
-        order = np.argsort(-np.take_along_axis(F, best, axis=1), kind="stable")
-        candidates.append(np.take_along_axis(best, order, axis=1))
-        scores.append(np.take_along_axis(F, candidates[-1], axis=1))
-    return np.vstack(candidates), np.vstack(scores)

@@ -1,11 +1,14 @@
 """Sums over the paper's bins, without ever holding the bins-by-nodes matrix."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binning import Binning, Stream
+from hawkesbench.kernels.ranking import RunningBest
 from hawkesbench.kernels.threads import thread_map
-from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
+from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush_row
 from hawkesbench.model.events import Events
 
 _CHUNK = 256
@@ -24,18 +27,43 @@ class Bins(Binning):
 
     def cross_sums(self) -> tuple[np.ndarray, np.ndarray]:
         """``Y' Z``, (d, d) in float32, and the (d,) column sums of Z."""
+        sums, z_sums = np.empty((self.d, self.d), np.float32), np.empty(self.d)
+
+        def keep(targets: slice, sources: slice, block: np.ndarray, own_z_sums: np.ndarray) -> None:
+            sums[targets, sources], z_sums[sources] = block, own_z_sums
+
+        self._cross_blocks(keep)
+        return sums, z_sums
+
+    def screen(self, m: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's m sources with the largest score (1), best first; n times those scores; and the means of Z.
+
+        Unlike `cross_sums`, it never holds d squared numbers.
+        """
+        best, z_means, nodes = RunningBest(self.d, m), np.empty(self.d), np.arange(self.d)
+
+        def keep(targets: slice, sources: slice, block: np.ndarray, z_sums: np.ndarray) -> None:
+            z_means[sources] = z_sums / self.n
+            best.offer(block - np.outer(self.y_sums[targets], z_means[sources]), nodes[targets], sources.start)
+
+        self._cross_blocks(keep)
+        return best.columns, best.scores, z_means
+
+    def _cross_blocks(self, take: Callable[[slice, slice, np.ndarray, np.ndarray], None]) -> None:
+        """Hand over blocks of ``Y' Z``: their targets and sources, the block, and those sources' sums of Z."""
+        everyone = slice(0, self.d)
         if self.device:
             from hawkesbench.kernels import on_device
 
-            return on_device.binned_cross_sums(self, self.device)
-        sums, z_sums = np.empty((self.d, self.d), np.float32), np.empty(self.d)
+            for targets in on_device.row_blocks(self.d):
+                take(targets, everyone, *on_device.binned_cross_sums(self, targets, self.device))
+            return
 
         def fill(first: int) -> None:
             block = _tile_sums(self.stream(), self.hits, self.x0, self.decay, self.R, first)[:, : self.d - first]
-            sums[:, first : first + TILE], z_sums[first : first + TILE] = block[:-1], block[-1]
+            take(everyone, slice(first, first + TILE), block[:-1], block[-1])
 
         thread_map(fill, range(0, self.d, TILE))
-        return sums, z_sums
 
     def pair_sums(self, left: np.ndarray, right: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """The sum over bins of ``(Z_j - centres[j]) (Z_l - centres[l])`` for each pair (j, l) listed."""
@@ -70,18 +98,14 @@ def _tile_sums(stream: Stream, hits: np.ndarray, x0: np.ndarray, decay: float, R
                 state[lane] = state[lane] * decay if state[lane] > NEGLIGIBLE else 0.0
             add_row(recent, d, 1.0, clipped, 0)
             if r % FLUSH_AFTER == 0:
-                for lane in range(TILE):
-                    total[d, lane] += recent[d, lane]
-                add_row(recent, d, -1.0, recent, d)
+                flush_row(recent, total, d)
             while e < np.uint64(len(index)) and index[e] <= r:
                 if hits[e]:
                     node = np.uint32(nodes[e])
                     add_row(recent, node, 1.0, clipped, 0)
                     added[node] += 1
                     if added[node] % FLUSH_AFTER == 0:
-                        for lane in range(TILE):
-                            total[node, lane] += recent[node, lane]
-                        add_row(recent, node, -1.0, recent, node)
+                        flush_row(recent, total, node)
                 own = np.uint32(nodes[e] - first)
                 if own < TILE:
                     state[own] += jumps[e]

@@ -14,6 +14,8 @@ from hawkesbench.kernels.devices import deterministic, torch_device
 
 _CHUNK_BINS = 512
 _WORK_ELEMENTS = 1 << 26
+# Each block of rows makes all states again, so a block is as large as fits with ease: 1 GB.
+_BLOCK_ELEMENTS = 1 << 28
 
 
 @deterministic()
@@ -22,7 +24,7 @@ def cross_moments(
 ) -> np.ndarray:
     """The twin of `hawkesbench.kernels.cross_moments`."""
     device, d = torch_device(name), len(x0)
-    moments = _Sum(d, device)
+    moments = _Sum(d, d, device)
     if not len(times):
         return moments.numpy()
     # Per event, products cost d^2 / b and pairs cost b, for b events in a bin.
@@ -48,17 +50,26 @@ def cross_moments(
     return moments.numpy()
 
 
+def row_blocks(d: int) -> list[slice]:
+    """Targets that are few enough for their sums with all sources to fit."""
+    step = max(_BLOCK_ELEMENTS // d, 1)
+    return [slice(first, min(first + step, d)) for first in range(0, d, step)]
+
+
 @deterministic()
-def binned_cross_sums(bins: Binning, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The twin of `Bins.cross_sums`."""
+def binned_cross_sums(bins: Binning, targets: slice, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The twin of `Bins.cross_sums`, for some of its rows."""
     device = torch_device(name)
-    sums, z_sums = _Sum(bins.d, device), torch.zeros(bins.d, dtype=torch.float64, device=device)
+    sums, z_sums = (
+        _Sum(targets.stop - targets.start, bins.d, device),
+        torch.zeros(bins.d, dtype=torch.float64, device=device),
+    )
     for first, rows, states in _chunks(bins.stream(), bins.x0, bins.decay, device):
         clipped, hits = states.clamp(max=bins.R), bins.hits[rows]
         r, node = (torch.tensor(array[rows][hits], device=device).long() for array in (bins.index, bins.nodes))
         fired = torch.zeros_like(clipped)
         fired[r - first, node] = 1
-        sums.recent.addmm_(fired.T, clipped)
+        sums.recent.addmm_(fired[:, targets].T, clipped)
         sums.flush()
         z_sums += clipped.sum(dim=0)
     return sums.numpy(), z_sums.cpu().numpy()
@@ -81,11 +92,11 @@ def binned_pair_sums(bins: Binning, left: np.ndarray, right: np.ndarray, centres
 
 
 class _Sum:
-    """A (d, d) float32 sum, backed by float64 where that is small enough to afford."""
+    """A float32 sum of matrices, backed by float64 where that is small enough to afford."""
 
-    def __init__(self, d: int, device: torch.device) -> None:
-        self.recent = torch.zeros(d, d, device=device)
-        self.total = self.recent.double() if d * d <= _WORK_ELEMENTS else None
+    def __init__(self, rows: int, d: int, device: torch.device) -> None:
+        self.recent = torch.zeros(rows, d, device=device)
+        self.total = self.recent.double() if rows * d <= _WORK_ELEMENTS else None
 
     def flush(self) -> None:
         if self.total is not None:

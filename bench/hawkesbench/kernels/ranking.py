@@ -1,6 +1,10 @@
 """The best few in each row."""
 
+import threading
+
 import numpy as np
+
+from hawkesbench.compiling import compiled
 
 
 def top_k(scores: np.ndarray, k: int) -> np.ndarray:
@@ -13,3 +17,44 @@ def top_k(scores: np.ndarray, k: int) -> np.ndarray:
     best = np.argsort(-scores, kind="stable")[..., :k]
     np.put_along_axis(mask, best, True, axis=-1)
     return mask
+
+
+class RunningBest:
+    """The m highest scores in each row of a matrix that is never held whole. Of equal scores, the earlier wins.
+
+    Attributes:
+        columns, scores: (rows, m), best first; -1 and minus infinity where fewer were offered.
+
+    >>> best = RunningBest(rows=1, m=2)
+    >>> best.offer(np.array([[1.0, 3.0]]), rows=np.array([0]), first_column=0)
+    >>> best.offer(np.array([[2.0]]), rows=np.array([0]), first_column=2)
+    >>> best.columns.tolist()
+    [[1, 2]]
+    """
+
+    def __init__(self, rows: int, m: int) -> None:
+        self.columns, self.scores = np.full((rows, m), -1), np.full((rows, m), -np.inf)
+        self._lock = threading.Lock()
+
+    def offer(self, block: np.ndarray, rows: np.ndarray, first_column: int) -> None:
+        """Blocks may come in any order, and from any thread."""
+        with self._lock:
+            _insert(np.ascontiguousarray(block), rows, first_column, self.columns, self.scores)
+
+
+@compiled()
+def _insert(block: np.ndarray, rows: np.ndarray, first_column: int, columns: np.ndarray, scores: np.ndarray) -> None:
+    m = columns.shape[1]
+    for line, row in enumerate(rows):
+        least = scores[row, m - 1]
+        for offset in range(block.shape[1]):
+            score, column, place = block[line, offset], first_column + offset, m
+            if not score >= least:
+                continue
+            while place and (score, -column) > (scores[row, place - 1], -columns[row, place - 1]):
+                place -= 1
+                if place + 1 < m:
+                    scores[row, place + 1], columns[row, place + 1] = scores[row, place], columns[row, place]
+            if place < m:
+                scores[row, place], columns[row, place] = score, column
+                least = scores[row, m - 1]

@@ -46,3 +46,11 @@ def _add_row(_context: Any, into: Any, row: Any, weight: Any, source: Any, sourc
 
 
 add_row: Any = intrinsic(_add_row)
+
+
+@compiled(inline="always")
+def flush_row(recent: np.ndarray, total: np.ndarray, row: int) -> None:
+    """Move a row of float32 sums into their float64 total."""
+    for lane in range(TILE):
+        total[row, lane] += recent[row, lane]
+    add_row(recent, row, -1.0, recent, row)
