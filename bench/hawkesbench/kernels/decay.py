@@ -13,6 +13,8 @@ from hawkesbench.kernels.ranking import top_k
 from hawkesbench.kernels.states import States
 from hawkesbench.model.events import Events
 
+# The scan holds several numbers for each pair. This many of 100,000 nodes with two parents each still have 80 edges.
+_MOST_NODES = 2048
 # Neighbouring decays of the first scan differ by this factor.
 _RUNG = 4.0
 # The variance of an edge's z-score that the scan looks for: that of an edge on the verge of being found.
@@ -59,6 +61,8 @@ def estimate_decay(events: Events) -> float:
     30.0
     """
     events = events.without_x0()
+    if events.d > _MOST_NODES:
+        events = events.only(top_k(events.counts, _MOST_NODES))
     # The clock of all but the coarsest quarter of the nodes. No kernel can be seen to be faster.
     clock = float(np.quantile(clock_resolutions(events), 0.75))
     bands = list(_scan(events, clock))

@@ -144,6 +144,19 @@ class Events:
             offsets=frozen(self.offsets - np.searchsorted(rows, self.offsets), np.int64),
         )
 
+    def only(self, chosen: np.ndarray) -> "Events":
+        """The times of the nodes that this mask marks, in the same windows. The nodes are numbered anew."""
+        rows = np.flatnonzero(chosen[self.nodes])
+        return self._with(
+            times=frozen(self.times[rows], float),
+            nodes=frozen((np.cumsum(chosen) - 1)[self.nodes[rows]], np.int32),
+            d=int(np.count_nonzero(chosen)),
+            offsets=frozen(np.searchsorted(rows, self.offsets), np.int64),
+            sites=None,
+            links=None,
+            _labels=None,
+        )
+
     def split(self) -> Iterator["Events"]:
         """Each sequence alone, with its window starting at 0."""
         if self.sequences == 1:
