@@ -16,6 +16,7 @@ from hawkesbench.kernels.likelihood import (
     row_derivatives,
 )
 from hawkesbench.kernels.ranking import top_k
+from hawkesbench.kernels.shortlists import shortlists
 from hawkesbench.kernels.states import States, per_event, quadrature, spaced_times
 from hawkesbench.kernels.threads import thread_count, thread_map
 
@@ -38,6 +39,7 @@ __all__ = [
     "per_event",
     "quadrature",
     "row_derivatives",
+    "shortlists",
     "spaced_times",
     "state_covariance",
     "thread_count",

@@ -1,12 +1,14 @@
 """Cross moments of events and states, and the Gram matrix that follows from them."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
 from hawkesbench.compiling import compiled
 from hawkesbench.kernels.states import States, spaced_times
 from hawkesbench.kernels.threads import thread_map
-from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows
+from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush_row
 from hawkesbench.model.events import Events
 
 # States are rescaled after this many units of 1 / beta, well within the range of float32.
@@ -22,22 +24,34 @@ def cross_moments(
         weights: A factor for each event's term, of order 1. A weight of 0 skips the work.
         device: None or "cpu" for the compiled loops; "cuda" or "torch:cpu" for PyTorch.
     """
-    times, _ = spaced_times(events, beta)
-    x0 = events.start_state()
     if device not in (None, "cpu"):
         from hawkesbench.kernels import on_device
 
-        return on_device.cross_moments(times, events.nodes, x0, beta, weights, str(device))
+        times, _ = spaced_times(events, beta)
+        return on_device.cross_moments(times, events.nodes, events.start_state(), beta, weights, str(device))
+    moments = np.empty((events.d, events.d), np.float32)
+
+    def keep(sources: slice, block: np.ndarray) -> None:
+        moments[:, sources] = block
+
+    cross_tiles(events, beta, weights, keep)
+    return moments
+
+
+def cross_tiles(
+    events: Events, beta: float, weights: np.ndarray | None, take: Callable[[slice, np.ndarray], None]
+) -> None:
+    """Hand `cross_moments` to ``take`` a few sources at a time, from several threads."""
+    times, _ = spaced_times(events, beta)
+    x0 = events.start_state()
     down, firsts, anchors = _epochs(times, float(beta))
     factors = down if weights is None else (down * weights).astype(np.float32)
-    moments = np.empty((events.d, events.d), np.float32)
 
     def fill(first: int) -> None:
         block = _tile_moments((times, events.nodes), (down, firsts, anchors), factors, x0, first)
-        moments[:, first : first + TILE] = block[:, : events.d - first]
+        take(slice(first, first + TILE), block[:, : events.d - first])
 
     thread_map(fill, range(0, events.d, TILE))
-    return moments
 
 
 def state_covariance(states: States, moments: np.ndarray) -> np.ndarray:
@@ -115,9 +129,7 @@ def _tile_moments(
                 add_row(recent, node, factors[e], state, 0)
                 added[node] += 1
                 if added[node] % FLUSH_AFTER == 0:
-                    for lane in range(TILE):
-                        total[node, lane] += recent[node, lane]
-                    add_row(recent, node, -1.0, recent, node)
+                    flush_row(recent, total, node)
             own = np.uint32(nodes[e] - first)
             if own < TILE:
                 following = e + np.uint64(1)

@@ -72,7 +72,8 @@ def simulate(
         rng.bit_generator.state, capacity = start, 2 * capacity
     past = times <= 0
     x0 = np.bincount(nodes[past], np.exp(network.beta * times[past]), network.d)
-    return Events(*sort_window(times, nodes, T), network.d, T, x0=None if departures else x0)
+    times, nodes = sort_window(times, nodes, T)
+    return Events(times, nodes, network.d, T, x0=None if departures else x0)
 
 
 def require_room(events: float) -> None:

@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.limits import general_memory
+from hawkesbench_methods.bayes.limits import exact_memory, general_memory
 from hawkesbench_methods.warm_up import warm_up
 
 
@@ -55,8 +55,7 @@ class Bayes(hb.Method):
             self.recover(events, hb.Hints())
 
     def memory(self, d: int, events: float) -> float:
-        exact = 8 * d * d + 32 * events + 6e4 * d
-        return exact + self.flexible * general_memory(d, events)
+        return exact_memory(d, events) + self.flexible * general_memory(d, events)
 
     def search_space(self, hints: hb.Hints) -> dict[str, list[Any]]:
         return {"spare": [4, 8, 16, 32]}

@@ -1,5 +1,8 @@
-"""What the fits off the paper's model can hold: every pair's correlogram, or every event's precursors."""
+"""What each fit can hold in memory."""
 
+# Up to here, two matrices of d squared are small, and one pass over all pairs is as quick as a shortlist.
+MOST_FOR_ALL_PAIRS = 2048
+# The fits off the paper's model keep every pair's correlogram, or every event's precursors.
 MOST_NODES = 2500
 # Bins of lag thin out from the most to the fewest as the nodes grow, to keep nodes squared times bins near this.
 _MOST_CELLS = 6e7
@@ -16,6 +19,11 @@ def most_bins(nodes: int) -> float:
 
 def most_precursors(events: float) -> float:
     return min(_PRECURSORS_EACH * events, _PRECURSORS_IN_ALL)
+
+
+def exact_memory(d: int, events: float) -> float:
+    """Bytes for the states and a weight at each event, for each row's sets, and for the pairs or their blocks."""
+    return 28 * events + 3e4 * d + (12 * d * d if d <= MOST_FOR_ALL_PAIRS else 1e9)
 
 
 def general_memory(d: int, events: float) -> float:

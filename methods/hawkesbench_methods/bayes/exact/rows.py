@@ -7,6 +7,7 @@ import numpy as np
 
 from hawkesbench import kernels
 from hawkesbench.kernels import States
+from hawkesbench_methods.bayes.exact.scores import scores_for
 from hawkesbench_methods.bayes.exact.screening import screen
 from hawkesbench_methods.bayes.exact.search import Subsets, search
 
@@ -64,15 +65,19 @@ class RowSearch:
 
     def __init__(self, states: States, k: int | None, spare: int, device: str) -> None:
         self.states, self.events = states, states.events
-        self.k, self.spare, self.device = k, spare, device
+        self.k, self.spare = k, spare
         self._rates = self.events.counts / self.events.T
-        self._moments = kernels.cross_moments(self.events, states.beta, device=device)
-        self._covariance = kernels.state_covariance(states, self._moments)
+        self._scores = scores_for(states, device)
+        # The best of d sources passes this squared z-score by chance in a few rows in a hundred.
+        self._bar = 2 * np.log(self.events.d) + 3
+        # The rows whose shortlist held nothing but clear sources, so that echoes may have kept a parent off it.
+        self._crowded: set[int] = set()
         self._rows: dict[int, Row] = {}
         # The rows whose screen may have erred, each with its mean rate over its intensity at its events.
         self._doubtful: dict[int, np.ndarray] = {}
         active = np.flatnonzero(self.events.counts).tolist()
-        self.screens = {target: self._screen(target, 1.0, _NONE) for target in active}
+        screens = self._scores.for_each(lambda target: self._screen(target, 1.0, _NONE), active)
+        self.screens = dict(zip(active, screens, strict=True))
 
     def first_rows(self, targets: list[int]) -> dict[int, Row]:
         """A first search of some rows, which `rows` does not repeat."""
@@ -83,23 +88,29 @@ class RowSearch:
         """Search each row, then screen again wherever a screen may have erred."""
         self.first_rows(list(self.screens))
         while self._doubtful:
-            # Weighted by one over the intensity, the cross moments are the exact score at the current fit.
-            del self._moments
-            weights = kernels.per_event(self.events, self._doubtful)
-            self._moments = kernels.cross_moments(self.events, self.states.beta, weights, self.device)
-            kernels.thread_map(self._revisit, list(self._doubtful))
+            self._scores.move_to(self._doubtful)
+            screens = self._scores.for_each(self._screen_again, list(self._doubtful))
+            self.screens.update(zip(self._doubtful, screens, strict=True))
+            doubtful, self._doubtful = list(self._doubtful), {}
+            kernels.thread_map(self._revisit, doubtful)
         return dict(sorted(self._rows.items()))
 
     def _screen(self, target: int, unevenness: float, parents: np.ndarray) -> Screened:
-        rate, integrals = self._rates[target], self.states.integrals
-        score = self._moments[target].astype(float) / rate - integrals
-        overlaps = _SKEW_FACTOR * rate * integrals
-        return Screened(*screen(score, unevenness / rate, self._covariance, overlaps, parents, self.spare))
+        sources, scores, covariance = self._scores.of(target, parents)
+        rate = self._rates[target]
+        noise, overlaps = unevenness / rate, _SKEW_FACTOR * rate * self.states.integrals[sources]
+        listed, selected, strengths, lowest, depth = screen(
+            scores, noise, covariance, overlaps, sources.searchsorted(parents), self.spare, self._bar
+        )
+        if len(sources) < self.events.d and np.median(scores**2 / (noise * covariance.diagonal())) > self._bar:
+            self._crowded.add(target)
+        return Screened(sources[listed], selected, strengths, int(sources[lowest]), depth)
+
+    def _screen_again(self, target: int) -> Screened:
+        return self._screen(target, np.square(self._doubtful[target], dtype=float).mean(), self._rows[target].parents)
 
     def _revisit(self, target: int) -> None:
-        old = self._rows[target]
-        unevenness = np.square(self._doubtful.pop(target), dtype=float).mean()
-        found = self.screens[target] = self._screen(target, unevenness, old.parents)
+        old, found = self._rows[target], self.screens[target]
         # The squared z-score that the best of d sources reaches by chance, less a margin.
         notable = found.candidates[found.strengths > max(2 * np.log(self.events.d) - 3, 2)]
         if not np.isin(notable, old.candidates).all():
@@ -117,5 +128,6 @@ class RowSearch:
         intensity = np.einsum("p,pe->e", row.subsets.weights[0].astype(np.float32), features)
         inverse = np.float32(self._rates[target]) / intensity
         surprised = len(start) > _FEW_PARENTS and not np.array_equal(row.parents, start)
-        if 0 < len(candidates) < d and (old or surprised or np.square(inverse).mean() > _EVEN_INTENSITY):
+        is_uneven = np.square(inverse).mean() > _EVEN_INTENSITY
+        if 0 < len(candidates) < d and (old or surprised or is_uneven or target in self._crowded):
             self._doubtful[target] = inverse

@@ -7,7 +7,13 @@ from hawkesbench.kernels import compiled
 
 @compiled(error_model="numpy")
 def screen(
-    score: np.ndarray, noise: float, covariance: np.ndarray, overlaps: np.ndarray, parents: np.ndarray, spare: int
+    score: np.ndarray,
+    noise: float,
+    covariance: np.ndarray,
+    overlaps: np.ndarray,
+    parents: np.ndarray,
+    spare: int,
+    bar: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int, float]:
     """Forward selection on the likelihood's score, standardised and conditional on the sources chosen so far.
 
@@ -16,6 +22,7 @@ def screen(
         noise: The time average of one over the intensity: the score's covariance is this times ``covariance``.
         overlaps: (d,) how many chance coincidences each source has with the target. Few make a score skewed.
         spare: How many runners-up to add.
+        bar: The squared z-score at which a source is selected.
 
     Returns:
         New candidates; which of them were selected, as opposed to runners-up; their squared z-scores; and the source
@@ -30,7 +37,7 @@ def screen(
     for j in parents:
         _condition(j, residual, variance, covariance, basis, floor, False)
     listed, selected, strength = np.zeros(d, np.bool_), np.zeros(d, np.bool_), np.zeros(d)
-    bar, merit = 2 * np.log(d) + 3, np.empty(d)
+    merit = np.empty(d)
     while True:
         best = 0
         for j in range(d):
