@@ -42,7 +42,7 @@ RECORDINGS = {
 WILD_LENGTH = WILD_LENGTHS[1]
 CLASS_LENGTHS = {"weak": 673.0, "quiet": 951.0, "strong": 1130.0, "mixed": 2690.0}
 BROKEN_LENGTH = 1130.0
-_WILD_CURVE = [1600.0, 2260.0, 3200.0, 4530.0, 6400.0, 12800.0, 25600.0, 51200.0]
+_WILD_CURVE = [1600.0, 2260.0, 3200.0, 4530.0, 6400.0, 12800.0, 25600.0]
 # The law is measured for each method on the track that it is made for.
 _LAW: dict[str, Track] = {"bayes": "blind", "two_stage": "informed", "lasso_ls": "blind", CEILING: "blind"}
 

@@ -195,3 +195,12 @@ def test_a_hub_with_its_own_latency_to_each_child_is_no_unlisted_input():
     times = np.concatenate(trains) + rng.exponential(0.3, sum(map(len, trains)))
     events = hb.Events(times, np.repeat(np.arange(10), list(map(len, trains))), 10, 4010.0)
     assert between(BAYES.recover(events, NOTHING)) == [[child, 0] for child in range(1, 10)]
+
+
+@pytest.mark.parametrize("trouble", ["refractory", "groups"])
+def test_a_nodes_own_past_leaves_no_doubt_in_a_long_recording(trouble):
+    instance = draw("wild", 16, 30_000, 3, chance=0, **{trouble: True})
+    estimate = BAYES.recover(instance.events, NOTHING)
+    assert wrong(estimate, instance) == 0
+    assert estimate.signs.diagonal().min() == 0
+    assert estimate.graph_probability > 0.9

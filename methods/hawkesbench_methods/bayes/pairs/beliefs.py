@@ -110,7 +110,8 @@ def believe(
         if step == _STEPS:
             break
         # Each pair's likelihood, over its total, is this for no edge, plus a term for each sign.
-        signed = chances * by_sign / by_sign.sum(axis=0)
+        # Self-loops teach nothing, or the nodes' refractory dips would vouch for each other as a kind of edge.
+        signed = chances * ~is_self * by_sign / by_sign.sum(axis=0)
         for sign in (0, 1):
             weight = (signed[sign] * sign_laws[sign] / by_sign[sign])[:, None]
             otherwise, cases = np.maximum(1 - signed[sign], 0), signed[sign].sum()

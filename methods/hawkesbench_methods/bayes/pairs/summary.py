@@ -32,7 +32,6 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
 
     best, ratios = _shapes_and_ratios(last)
     chosen, chances = _graph(last, hints.k)
-    certainty = _certainty(last, chances)
     is_drift = _drift(last, last.shapes.durations[best])
     chosen, chances = chosen & ~is_drift, chances * ~is_drift
     errors = np.sqrt(
@@ -58,7 +57,7 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
         ambiguous=_ambiguous(last, chosen),
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
-        graph_probability=certainty * nothing_unseen(events, hints, beta, int(last.between.sum())),
+        graph_probability=_certainty(last, chances) * nothing_unseen(events, hints, beta, int(last.between.sum())),
         beta=float(beta),
         model=Intensity(
             seen.mended, [Kernels(row.sources, row.kernels / clock.tick) for row in last.innovations.rows], borders
