@@ -21,6 +21,8 @@ _ALIKE = 0.8
 _BODY = 0.15
 # A self-loop within this factor of the edges' time scale is no drift, however slow.
 _SLOWER = 3
+# Shared input at a time scale is plain once it gives the typical pair this z-score.
+_SHARED_SHOWS = 2.0
 
 
 def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
@@ -81,10 +83,11 @@ def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
 
 def _drift(last: Round, durations: np.ndarray) -> np.ndarray:
     """Which pairs are a node and its own slow past. Its events alone cannot tell a self-loop from a drift."""
-    targets = last.evidence.targets
-    as_slow_as_edges = _SLOWER * np.median(durations[last.between]) if last.between.any() else 0
-    slowest = np.maximum(EVENTS_IN_MEMORY / last.innovations.data.rates[targets], as_slow_as_edges)
-    return (targets == last.evidence.sources) & (durations > slowest)
+    evidence = last.evidence
+    is_slower_than_edges = durations > (_SLOWER * np.median(durations[last.between]) if last.between.any() else 0)
+    outlasts_memory = durations * last.innovations.data.rates[evidence.targets] > EVENTS_IN_MEMORY
+    is_like_shared_input = last.expected(evidence.shared / evidence.noise) > _SHARED_SHOWS
+    return (evidence.targets == evidence.sources) & is_slower_than_edges & (outlasts_memory | is_like_shared_input)
 
 
 def _certainty(last: Round, chances: np.ndarray) -> float:
