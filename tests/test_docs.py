@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 from hawkesbench.running import published
-from hawkesbench.running.store import read_records
 from helpers import ROOT, call
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -63,7 +62,8 @@ def test_the_plugin_guide_runs(tmp_path):
     # One published cell stands for all, to save the time of drawing them.
     cell = {"method": "two_stage", "scenario": "weak", "d": 16, "hints": "informed"}.items()
     published.pack(
-        [record for record in read_records([published.FOLDER]) if cell <= record.items()], tmp_path / "docs/reference"
+        [record for record in published.records(method="two_stage") if cell <= record.items()],
+        tmp_path / "docs/reference",
     )
     site = str(tmp_path / "site")
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": site}

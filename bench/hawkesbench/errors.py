@@ -7,6 +7,7 @@ import sys
 import traceback
 from pathlib import Path
 
+# A library's message can hold a whole array.
 _MESSAGE_LENGTH = 300
 # The end of a traceback says most. A runaway recursion or a printed tensor must not swell every record.
 _TRACEBACK_LENGTH = 6000

@@ -17,6 +17,7 @@ from hawkesbench.reporting.drawing import figure_of
 from hawkesbench.reporting.selection import Results, select
 
 __all__ = ["cost", "cost_of_recovery", "latex_table", "law", "metric", "ranking", "recovery", "reliability"]
+# Twelve rows of two, which is already several pages tall.
 _MOST_PANELS = 24
 
 

@@ -66,7 +66,7 @@ def test_outlying_stamps_are_left_out(strays):
     everything = np.append(times, strays)
     mended = mend(events_at(everything - everything.min()))
     assert found(mended) == {"outlier": len(strays)}
-    assert mended.to_original(mended.events.times) + everything.min() == pytest.approx(times, abs=1e-5, rel=0)
+    assert mended.from_original(times - everything.min()) == pytest.approx(mended.events.times, abs=1e-5, rel=0)
     assert pytest.approx(np.ptp(times), rel=0.01) == mended.events.T
 
 

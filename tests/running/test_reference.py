@@ -20,9 +20,8 @@ def records(tmp_path_factory):
 
 def test_the_set_has_one_file_for_each_method_and_lies_where_the_docs_say():
     assert (ROOT / "docs/reference").resolve() == published.FOLDER.resolve()
-    results = hb.load_results(published.FOLDER)
-    assert {path.name for path in published.FOLDER.glob("records/*")} == set(results.method + ".jsonl.gz")
-    assert results.published.all()
+    kinds = {(record["method"], record["published"]) for record in published.records()}
+    assert kinds == {(path.name.removesuffix(".jsonl.gz"), True) for path in published.FOLDER.glob("records/*")}
 
 
 def test_a_published_key_ignores_code_but_not_versions(records, tmp_path):
@@ -45,8 +44,21 @@ def test_packing_one_method_leaves_the_others(records, tmp_path):
     assert (tmp_path / f"records/{CEILING}.jsonl.gz").read_bytes() == ceiling
 
 
-def test_the_set_says_which_curves_are_of_an_older_version(records):
-    assert published.outdated_curves(records) == {}
+def test_a_record_says_whether_it_is_of_an_older_version(records):
     version = records[0]["method_version"]
-    older = [{**record, "method_version": 0} for record in records[:2]]
-    assert published.outdated_curves(older) == {f"no_edges was at version 0 and is now at {version}": 1}
+    assert published.outdated(records[0]) == ""
+    older = {**records[0], "method_version": 0}
+    assert published.outdated(older) == f"no_edges was at version 0 and is now at {version}"
+
+
+def test_an_update_replaces_its_own_cells_and_keeps_the_rest(records, tmp_path):
+    own = [record for record in records if record["method"] == "no_edges"]
+    published.update([{**record, "d": d, "method_version": 0} for record in own for d in (4, 8)], tmp_path)
+    published.update(own[:1], tmp_path)
+    stored = list(published.records(tmp_path))
+    assert sorted((record["d"], record["method_version"] > 0) for record in stored) == [
+        (4, True),
+        (8, False),
+        (8, False),
+    ]
+    assert published.curve_key(own[0]) in {record["curve"] for record in stored}

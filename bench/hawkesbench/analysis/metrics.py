@@ -13,6 +13,7 @@ from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.plugins.scenario import Instance
 
 CALIBRATION_BINS = 10
+# More would only make the records larger.
 _DIGITS = 6
 
 

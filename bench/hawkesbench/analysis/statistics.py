@@ -9,7 +9,9 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import logit, stdtrit
 
+# Fifteen draws then lie beyond each end of an interval.
 DRAWS = 600
+# The normal quantile of a 95% interval.
 Z = 1.959964
 # The places, among sorted draws, of the ends of their central 95%.
 _ENDS = [round(0.025 * (DRAWS - 1)), round(0.975 * (DRAWS - 1))]

@@ -7,6 +7,7 @@ from hawkesbench.analysis.records import Record
 from hawkesbench.analysis.statistics import ratio
 from hawkesbench.theory.fano import Floor
 
+# Times T50. A misfit a quarter the size of the weakest edge is then as clear as that edge was at T50.
 LONG_RUN = 16
 # A point of the curve itself may stand in for the long run if it lies within this factor of it.
 NEAR = 2**0.5

@@ -11,7 +11,9 @@ from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush_row
 from hawkesbench.model.events import Events
 
+# Bins whose products are summed in float32 at a time.
 _CHUNK = 256
+# The most stretches of time, which are cut without regard to the number of threads.
 _PARTS = 16
 
 

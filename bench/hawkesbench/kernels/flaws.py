@@ -45,10 +45,6 @@ class Mended:
     findings: tuple[Flaw, ...]
     starts: np.ndarray
 
-    def to_original(self, times: np.ndarray) -> np.ndarray:
-        """Times on the mended axis, on the original one."""
-        return _shifted(times, self.events.bounds[:-1], self.starts)
-
     def from_original(self, times: np.ndarray) -> np.ndarray:
         """Times on the original axis, on the mended one. A time within a gap goes to the boundary that replaced it."""
         bounds = self.events.bounds

@@ -11,7 +11,9 @@ from hawkesbench.compiling import compiled
 # As a share of the mean rate. It keeps the logarithm finite at an event that no source precedes.
 LEAST_BACKGROUND = 1e-7
 _CHUNK = 512
+# Logs are summed as products of eight intensities each, which no float64 overflows.
 _LANES = 64
+# Keeps the log and the inverse of an intensity finite in float32.
 _LEAST_INTENSITY = np.float32(1e-12)
 _MANTISSA = (1 << 52) - 1
 # The log-likelihood where negative weights leave an event no intensity. Fast arithmetic has no infinity.

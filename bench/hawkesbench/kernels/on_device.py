@@ -12,7 +12,9 @@ import torch
 from hawkesbench.kernels.binning import Binning, Stream
 from hawkesbench.kernels.devices import deterministic, torch_device
 
+# States within a chunk come from one product, which costs this much for each.
 _CHUNK_BINS = 512
+# The largest temporary array: 256 MB in float32.
 _WORK_ELEMENTS = 1 << 26
 # Each block of rows makes all states again, so a block is as large as fits with ease: 1 GB.
 _BLOCK_ELEMENTS = 1 << 28

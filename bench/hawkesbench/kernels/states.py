@@ -11,6 +11,7 @@ from hawkesbench.model.events import Events
 # In units of 1 / beta: the pause between sequences, and the span of one shared exponential factor.
 _PAUSE = 50.0
 _EPOCH = 256.0
+# A bucket holds one event on average, and seldom more than this.
 _AHEAD = 4
 
 

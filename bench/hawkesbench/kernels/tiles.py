@@ -9,6 +9,7 @@ from numba.extending import intrinsic
 
 from hawkesbench.compiling import compiled
 
+# Four vectors of AVX-512, or four cache lines.
 TILE = 64
 # float32 sums drift once they dwarf their terms, so a row moves to float64 after this many additions.
 FLUSH_AFTER = 512

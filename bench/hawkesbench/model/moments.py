@@ -6,6 +6,7 @@ from scipy import sparse
 from hawkesbench.errors import InputError
 from hawkesbench.model.network import Network
 
+# Solving for it takes time of order d cubed.
 COVARIANCE_UP_TO = 2048
 
 

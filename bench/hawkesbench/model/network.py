@@ -9,6 +9,7 @@ from scipy import sparse
 
 from hawkesbench.errors import InputError
 
+# All eigenvalues of a block this small take a fraction of a second, and need no iteration to converge.
 _DENSE_EIGENVALUES_UP_TO = 500
 
 

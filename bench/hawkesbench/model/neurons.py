@@ -4,6 +4,7 @@ import numpy as np
 
 from hawkesbench.compiling import compiled
 
+# In seconds: a tenth of the fastest current.
 STEP = 1e-4
 EXCITATION_TIME = 1e-3  # The decay times of synaptic currents.
 INHIBITION_TIME = 3e-3

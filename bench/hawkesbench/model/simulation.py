@@ -10,8 +10,11 @@ from hawkesbench.model.events import Events
 from hawkesbench.model.moments import stationary_mean
 from hawkesbench.model.network import Network, positive
 
+# At the peak: an event's time and node, before and after sorting, and its bucket.
 BYTES_PER_EVENT = 28
+# The buckets count in 32 bits.
 MAX_EVENTS = 3e9
+# The expected sum of X(0) that a finite burn-in may leave out.
 _MISSING_STATE = 1e-6
 
 

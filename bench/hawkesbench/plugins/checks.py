@@ -14,6 +14,7 @@ from hawkesbench.plugins.calling import checked_recover
 from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.plugins.method import Method
 
+# A problem so easy that any working method solves it.
 _HINTS = Hints(beta=1.0, k=2, theta_min=0.35)
 _T = 6000.0
 

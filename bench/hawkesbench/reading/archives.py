@@ -16,6 +16,7 @@ from hawkesbench.reading.formats import format_of
 from hawkesbench.reading.limits import require_bytes
 
 _COMPRESSED = ("gzip", "bz2", "xz", "zstd", "lz4")
+# A compressed tar within a zip has three layers. An archive that holds itself has no end.
 _DEEPEST = 4
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from hawkesbench.errors import InputError
 
 TEXT = pd.StringDtype("pyarrow")
+# Enough to meet a spelling that one cell in 500 has.
 _SAMPLE = 2000
 
 

@@ -16,6 +16,7 @@ from hawkesbench.errors import InputError
 from hawkesbench.reading.header import Header, find_header, not_text
 from hawkesbench.reading.table import HEAD_ROWS, Table
 
+# Large enough to hold any row, and small enough to stay near the cache.
 _BLOCK_BYTES = 1 << 21
 
 

@@ -21,6 +21,7 @@ from hawkesbench.reading.limits import require_bytes
 from hawkesbench.reading.numbers import NUMBER
 from hawkesbench.reading.table import Table, from_trains, stacked, train_cells
 
+# The lines in which a file of one train must have reached its first time.
 _HEADING_WITHIN = 20
 _TRAIN_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".npy")
 _STARTS_WITH_TIMES = rb'(\xef\xbb\xbf)?(#.*\n)*\s*("?(spike_)?times?"?\s+)?"?[-+]?\d[\d.,:/eETZ +-]*"?\s*(\n|\r|$)'

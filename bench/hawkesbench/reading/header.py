@@ -9,6 +9,7 @@ from hawkesbench.errors import InputError
 from hawkesbench.reading.columns import matches
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
+# Instruments write some dozens of lines before the header.
 _HEADER_WITHIN = 100
 _HEAD_CHARACTERS = 1 << 20
 

@@ -30,6 +30,7 @@ _PARTS = {name: part for part, names in _NAMES.items() for name in names.split()
 # The nanoseconds in each part of a day, and the most of them that the next larger part holds.
 _SIZES = {"hour": (3600 * NANOSECONDS, 24), "minute": (60 * NANOSECONDS, 60), "second": (NANOSECONDS, 61)}
 _SIZES |= {"millisecond": (10**6, 1000), "microsecond": (1000, 10**6), "nanosecond": (1, NANOSECONDS)}
+# In a table with a column for each node, the parts of the time come first.
 _COLUMNS_SEARCHED = 40
 _FRACTIONS = ("millisecond", "microsecond", "nanosecond")
 _CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([A-Za-z.]{1,5})?\s*([+-][\d:]+)?"

@@ -11,6 +11,7 @@ from hawkesbench.errors import InputError
 from hawkesbench.reading.arrays import Variables
 from hawkesbench.reading.limits import require_bytes
 
+# Cells can refer to themselves, and no recording is nested so deeply.
 _DEEPEST = 5
 
 

@@ -11,6 +11,7 @@ from pandas.api import types
 from hawkesbench.errors import InputError
 from hawkesbench.reading.cells import as_text, label
 
+# Enough to tell what each column holds.
 HEAD_ROWS = 1000
 
 

@@ -12,6 +12,7 @@ _ADVICE = "put all times in one unit, or give --time-format number if they are"
 # Counted in seconds, any stamp from 2001 to 2065 lies between these.
 _EPOCH = (1e9, 3e9)
 _NAMES = {0: "seconds", 3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
+# Fewer stamps than this give no typical gap to compare.
 _ENOUGH = 20
 
 

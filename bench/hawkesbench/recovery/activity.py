@@ -7,6 +7,7 @@ import numpy as np
 from hawkesbench.model.events import Events
 from hawkesbench.recovery.findings import Findings
 
+# About what the pixels of a chart can show.
 _BINS = 300
 _NODES = 400
 _RASTER_EVENTS = 15_000

@@ -7,6 +7,7 @@ import numpy as np
 from hawkesbench.compiling import compiled
 from hawkesbench.recovery.findings import Findings, time_scales
 
+# Enough for a kernel's shape, with counts that are not all noise.
 _BINS_A_SIDE = 20
 # With more pairs of events than this in reach, every so many of the source's events do.
 _MOST_PAIRS = 2e6

@@ -19,6 +19,7 @@ from hawkesbench.recovery.outputs import COLUMNS
 from hawkesbench.theory.adequacy import PaperModel, rescaled_gaps, signed_weights
 
 Pairs = tuple[np.ndarray, np.ndarray]
+# The busiest nodes show a misfit best, and each costs a pass over its parents.
 _NODES_CHECKED = 40
 
 

@@ -11,6 +11,7 @@ from hawkesbench.model.events import Events
 from hawkesbench.reading.cells import listing, printable
 from hawkesbench.recovery.findings import Findings
 
+# Examples that fit in one sentence.
 _NAMED = 5
 # A clock is called coarser from this many times the finest step.
 COARSER = 3.0

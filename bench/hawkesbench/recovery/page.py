@@ -16,6 +16,7 @@ from hawkesbench.recovery.placing import place_nodes
 from hawkesbench.recovery.progress import Stage
 from hawkesbench.reporting.pages import write_page
 
+# These keep the page quick to open. The file of edges has them all.
 _EDGES_LISTED = 3000
 _EDGES_WEIGHED = 1500
 _MISSES = 25

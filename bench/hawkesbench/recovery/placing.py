@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
+# More nodes than this cannot be told apart on a screen, and a free layout of more than the second is a tangle.
 _MOST_NODES = 600
 _FREELY_UP_TO = 70
 # Nodes with no short path between them are kept this many steps apart, or the layout would fling them away.

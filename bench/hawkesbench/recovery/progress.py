@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from numba.core import event
 from tqdm import tqdm
 
+# A run that ends sooner needs no bar.
 _QUIET_SECONDS = 1.5
 
 

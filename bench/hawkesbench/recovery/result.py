@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import networkx
     from matplotlib.axes import Axes
 
+# A screenful, in a notebook.
 _ROWS_SHOWN = 30
 
 

@@ -14,11 +14,14 @@ from matplotlib.lines import Line2D
 
 from hawkesbench.reporting.charts import Axis, Chart, Numbers, Series
 
+# A column of a two-column journal, a panel of about the golden ratio, and a line of the legend.
 COLUMN_INCHES = 3.4
 _PANEL_INCHES = 2.15
 _LINE_INCHES = 0.15
+# What fits on one page.
 _MOST_IN_A_COLUMN = 3
 _MOST_IN_LEGEND = 40
+# The smallest text is then 7 points, which journals still accept.
 _POINTS = 7.5
 # About this many letters fill a column.
 _LETTERS = 54

@@ -10,7 +10,7 @@ from hawkesbench.reporting.charts import Chart
 from hawkesbench.reporting.drawing import figure_of, rendered
 from hawkesbench.reporting.files import write_csv, write_text, write_whole
 from hawkesbench.reporting.report_page import write_report_page
-from hawkesbench.reporting.selection import Selection, select
+from hawkesbench.reporting.selection import Selection
 from hawkesbench.running.draws import digest
 
 # A panel takes about a fifth of a second. The page has them all, so only so many are drawn unasked.
@@ -18,10 +18,6 @@ _PANELS_UNASKED = 40
 _MOST_PANELS_IN_FIGURE = 12
 # The kinds of figure that this release or the first one writes.
 _DRAWN = re.compile(rf"({'|'.join(gallery.KINDS)}|by_T_over_log_d|by_T)(-.*)?")
-
-
-def load_tables(folders: list[Path]) -> Tables:
-    return select(folders).tables
 
 
 def write_report(chosen: Selection, folder: Path, file_format: str | None = None) -> int:

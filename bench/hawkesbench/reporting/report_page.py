@@ -16,6 +16,7 @@ from hawkesbench.reporting.pages import write_page
 from hawkesbench.reporting.selection import Selection
 from hawkesbench.reporting.terminal import problem_groups
 
+# Nobody reads more on a page; problems.csv has them all.
 _MOST_PROBLEMS = 200
 _COUNTS = ("T_over_log_d", "trials", "failed", "exact")
 

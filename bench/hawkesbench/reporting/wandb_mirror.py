@@ -9,6 +9,7 @@ from hawkesbench.errors import explain
 from hawkesbench.reporting.wandb_settings import Sent, WandbSettings
 from hawkesbench.running.worker import Worker, WorkerLost
 
+# W&B's client retries a dead server without end, so a silence this long ends the logging.
 _PATIENCE_SECONDS = 180
 _POLL_SECONDS = 2
 

@@ -18,6 +18,7 @@ from hawkesbench.running.runner import Runner
 from hawkesbench.scenarios.paper_class import PaperClass
 from hawkesbench.theory.fano import Floor, floors
 
+# A size at which even a slow method gives its threshold within minutes.
 _STAND_IN_NODES = 32
 _STAND_IN_TRIALS = 60
 # The kernels hold states and rates in float32.

@@ -77,15 +77,6 @@ def outdated(record: Record) -> str:
     return "; ".join(changes)
 
 
-def outdated_curves(records: Iterable[Record]) -> dict[str, int]:
-    """The number of curves of an older version, for each way in which they are."""
-    counts: dict[str, int] = defaultdict(int)
-    for record in {record["curve"]: record for record in records}.values():
-        if change := outdated(record):
-            counts[change] += 1
-    return dict(sorted(counts.items()))
-
-
 def _installed_version(kind: Kind, name: str) -> int | None:
     """None for a name that is no plugin's, even through a preset."""
     plugin = resolve(kind, name)["plugin"] if name.isidentifier() else name

@@ -18,6 +18,7 @@ from hawkesbench.running.cell import Cell, Choice
 from hawkesbench.running.draws import Phase, Trial, observed
 from hawkesbench.running.protocol import Positive
 
+# Ten times what the largest machines could simulate near T50.
 MAX_NODES = 1_000_000
 
 

@@ -9,11 +9,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+# A curve in the paper's model rises from 0.1 to 0.9 in about one doubling.
 STEPS_PER_DOUBLING = 4
+# Times the scenario's first guess.
 DEFAULT_REACH = 16
+# Sixteen trials near the transition place it to about one step.
 PILOT_ROUNDS = 8
 PILOT_TRIALS = 2
+# Enough to follow a slow rise for four doublings.
 MAX_POINTS = 12
+# All but one of the default 20 trials.
 TOP_RATE = 0.95
 # From T50 to 16 times T50.
 LONG_STEPS = 4 * STEPS_PER_DOUBLING

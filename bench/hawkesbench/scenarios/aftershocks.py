@@ -16,6 +16,7 @@ from hawkesbench.plugins.scenario import Instance, Scenario
 from hawkesbench.scenarios.troubles import ProperShare
 
 MAGNITUDES = 4.0  # The range above the least recorded magnitude, in which each unit is ten times as rare as the last.
+# In days. Omori's law has so heavy a tail that it must be cut off.
 LONGEST_LAG = 365.0
 _BURN_IN = 5 * LONGEST_LAG
 _RATE_SPREAD = 3.0  # Backgrounds are log-uniform within this factor of mu either way.

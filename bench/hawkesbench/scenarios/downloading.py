@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hawkesbench.errors import InputError
 
+# Seconds of silence from the server, not of the whole download.
 _TIMEOUT = 60
 
 

@@ -18,6 +18,7 @@ from hawkesbench.scenarios.troubles import Share, Spread
 
 Latency = Annotated[float, Field(ge=1e-4, le=0.012)]
 
+# In seconds, like all times here: 25 of the slowest membrane times.
 _BURN_IN = 0.5
 _MEMBRANE_TIMES = (0.01, 0.02)
 _DEVIATION = 0.2  # Of a potential, from private noise.

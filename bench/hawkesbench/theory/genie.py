@@ -23,6 +23,7 @@ from hawkesbench.kernels import (
 from hawkesbench.model.network import Network
 from hawkesbench.plugins.scenario import Instance, Law
 
+# A rival that is overlooked only raises the ceiling, which stays a bound.
 _RIVALS = 6
 # A parent whose squared z-score is above this is never displaced.
 _SAFE_PARENT = 60.0

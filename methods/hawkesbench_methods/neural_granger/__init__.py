@@ -10,6 +10,7 @@ import hawkesbench as hb
 from hawkesbench_methods.evidence import clear_z, graph_by_z
 from hawkesbench_methods.warm_up import warm_up
 
+# Numbers in a batch's inputs: about a processor's cache, or 2 GB of a GPU.
 _BATCH_ELEMENTS = {"cpu": 1 << 22, "cuda": 1 << 29}
 
 

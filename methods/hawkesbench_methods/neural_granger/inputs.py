@@ -8,6 +8,7 @@ import torch
 
 import hawkesbench as hb
 
+# A smaller batch spends its time in Python.
 _FEWEST_TARGETS = 16
 
 

@@ -12,6 +12,7 @@ from torch.optim import swa_utils
 
 from hawkesbench_methods.sequential.windows import Batch, Windows
 
+# The share of the windows that decides when to stop.
 _HELD_OUT = 0.1
 # Tokens in a batch. A GPU would run larger ones no slower, but one size keeps the results alike on every device.
 _BATCH_TOKENS = 3000

@@ -15,13 +15,17 @@ import hawkesbench as hb
 from hawkesbench.kernels import compiled
 from hawkesbench_methods.bayes.assumptions import SLIGHT
 
+# Over the usual sixfold range of weights, a cell is 5% wide: well within the error of one weight.
 _CELLS = 36
+# The base law of in-degrees counts as one row.
 _CONCENTRATION = 1.0
+# This many rows place the band to within a few cells, and this many bands then hold its posterior.
 _ROWS_TO_FIND_BANDS = 400
 _BANDS_KEPT = 96
 # A band this many nats behind the best does not catch up when the law of in-degrees is refined.
 _HOPELESS = 50.0
 _PARTS = 4
+# Of the table of erfc, in each unit. Linear interpolation is then right to 1e-5.
 _STEPS = 200
 _HALF_ERFC = erfc(np.arange(-5 * _STEPS, 5 * _STEPS + 1) / _STEPS) / 2
 

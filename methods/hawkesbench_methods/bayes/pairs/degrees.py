@@ -11,6 +11,7 @@ from scipy.special import gammaln
 from hawkesbench.kernels import compiled
 from hawkesbench_methods.bayes.pairs.families import degree_family
 
+# The log of 0, kept finite so that differences of it are numbers.
 _NEVER = -1e30
 
 

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from hawkesbench_methods.bayes.pairs.trains import Trains
 
+# An edge that acts over one link has its echoes within two.
 _MOST_LINKS = 2
 # The fit treats the sites within reach as one, so they must hold nearly all dependence, the indirect too.
 _HELD_SHARE = 0.85

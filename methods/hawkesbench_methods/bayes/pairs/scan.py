@@ -12,6 +12,7 @@ from hawkesbench_methods.bayes.pairs.lags import Lags
 from hawkesbench_methods.bayes.pairs.reach import best_reach, reaches_of
 from hawkesbench_methods.bayes.pairs.trains import Trains, longest_lag
 
+# The scan needs only to place a time scale to within this factor.
 _RUNG = 3.0
 # Final bins for each rung: where the correlograms bend, and where a faint edge might still hide.
 _FINE, _COARSE = 7.0, 2.0

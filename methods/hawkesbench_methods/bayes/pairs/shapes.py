@@ -1,6 +1,6 @@
 """The shapes that an edge's kernel may have."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,6 @@ from scipy.special import gammainc, ndtr
 
 from hawkesbench_methods.bayes.pairs.lags import Lags
 
-Integral = Callable[[np.ndarray], np.ndarray]
 # Time scales are this factor apart, which costs an edge between two of them under 1% of its evidence.
 _SCALE_STEP = 2**0.5
 # A kernel must die out within the correlogram.
