@@ -136,8 +136,9 @@ def _whole_trial(source: hb.Network, T: float) -> hb.Estimate:
 
 
 def large() -> Iterator[str]:
-    timing = timed(_whole_trial, 10_000, 500 * math.log(10_000), on_events=False)
-    yield f"simulate and bayes, d = 10,000, T / log d = 500: {timing}; {_wrong(timing, 10_000)}"
+    for d, length in ((10_000, 500), (32_768, 520)):
+        timing = timed(_whole_trial, d, length * math.log(d), on_events=False)
+        yield f"simulate and bayes, d = {d:,}, T / log d = {length}: {timing}; {_wrong(timing, d)}"
 
 
 def shapes() -> Iterator[str]:
