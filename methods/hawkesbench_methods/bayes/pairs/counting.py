@@ -13,6 +13,8 @@ from hawkesbench_methods.bayes.pairs.trains import Trains
 
 # Below a few events in the window for each vector of sources, they are quicker to add one by one.
 _FLOATS_IN_A_VECTOR = 8
+# With fewer events, as at one of many sites, a bin is counted in less time than threads take to change turns.
+_WORTH_THREADS = 10_000
 
 
 def raw_counts(trains: Trains, lags: Lags, reach: sparse.csr_array | None) -> np.ndarray:
@@ -80,7 +82,11 @@ def _add_counts(targets: Trains, sources: Trains, lags: Lags, counts: np.ndarray
     def add(b: int) -> None:
         _count(targets.ticks, targets.nodes, sources.ticks, sources.nodes, lags.edges[b], lags.edges[b + 1], counts[b])
 
-    hb.kernels.thread_map(add, range(len(lags)))
+    if len(sources.ticks) > _WORTH_THREADS:
+        hb.kernels.thread_map(add, range(len(lags)))
+    else:
+        for b in range(len(lags)):
+            add(b)
 
 
 @compiled(fastmath=True)
