@@ -32,12 +32,24 @@ BROKEN = {
 _SURE = 0.95
 
 
-def point(scenario: str, d: int, length: float, trials: int, method: str = "bayes", **options: Any) -> str:
-    """One line on these trials, told nothing."""
+def point(
+    scenario: str,
+    d: int,
+    length: float,
+    trials: int,
+    method: str = "bayes",
+    hints: hb.Hints | None = None,
+    hide_inputs: bool = False,
+    **options: Any,
+) -> str:
+    """One line on these trials. By default the method is told nothing."""
     solver, records = hb.load_method(method), []
     for trial in range(trials):
         instance = hb.load_trial(scenario, d, length, trial, hints="none", **options)
-        estimate = checked_recover(solver, instance.events, hb.Hints())[0]
+        events = instance.events
+        if hide_inputs:
+            events = hb.Events(events.times, events.nodes, events.d, events.T)
+        estimate = checked_recover(solver, events, hints or hb.Hints())[0]
         record = score_trial(estimate, instance)
         if estimate.probabilities is not None:
             unscored = False if instance.unscored is None else instance.unscored.toarray() != 0
@@ -60,32 +72,36 @@ def broken() -> Iterator[str]:
         yield point(scenario, 16, length, 40)
 
 
-def near_misses() -> Iterator[str]:
-    for scenario, length in (("inhibition", 560), ("drifting", 480)):
-        yield point(scenario, 16, length, 40)
+def inhibition() -> Iterator[str]:
+    """The one length that `bayes` misses, beside the method that set it."""
+    for length in (485, 560):
+        yield point("inhibition", 16, length, 100)
+    yield point("inhibition", 16, 485, 100, "neural_granger", hints=hb.load_scenario("inhibition").hints())
 
 
 def wild() -> Iterator[str]:
-    for length, trials in ((2800, 40), (4000, 40), (32_000, 40), (128_000, 20)):
-        yield point("wild", 16, length, trials)
+    yield point("wild", 16, 112_000, 20)
 
 
 def wild_64() -> Iterator[str]:
-    for length, trials in ((2800, 10), (5600, 10), (32_000, 8)):
+    for length, trials in ((4000, 12), (32_000, 10)):
         yield point("wild", 64, length, trials)
+    for method in ("lasso_ls", "tspe"):
+        yield point("wild", 64, 10_000, 10, method)
 
 
-def others() -> Iterator[str]:
-    for method in ("lasso_ls", "neural_granger", "tspe"):
-        yield point("wild", 16, 8000, 12, method)
+def unlisted() -> Iterator[str]:
+    """A stimulus at irregular times, of which the method is not told."""
+    for k, length in ((0, 8000), (4, 8000), (4, 32_000)):
+        yield point("wild", 16, length, 20, hide_inputs=True, k=k, chance=0, stimulus=True, stimulus_given=True)
 
 
 def no_edges() -> Iterator[str]:
     for scenario, length, trials in (
         ("wild", 1000, 60),
-        ("wild", 64_000, 20),
+        ("wild", 64_000, 40),
         ("spiking", 50, 20),
-        ("spiking", 2000, 10),
+        ("spiking", 2000, 20),
     ):
         yield point(scenario, 16, length, trials, k=0)
 
@@ -93,17 +109,12 @@ def no_edges() -> Iterator[str]:
 def spiking() -> Iterator[str]:
     for length in (100, 400):
         for method in ("bayes", "tspe"):
-            yield point("spiking", 16, length, 10, method)
+            yield point("spiking", 16, length, 20, method)
     yield point("aftershocks", 36, 2000, 10)
 
 
-def fano() -> Iterator[str]:
-    for length in (150, 330, 500, 1200):
-        yield point("fano", 16, length, 60)
-
-
 def main() -> None:
-    cases = {case.__name__: case for case in (broken, near_misses, wild, wild_64, others, no_edges, spiking, fano)}
+    cases = {case.__name__: case for case in (broken, inhibition, wild, wild_64, unlisted, no_edges, spiking)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(cases)}")
     for name in parser.parse_args().cases or cases:

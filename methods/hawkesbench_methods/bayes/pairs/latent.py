@@ -22,6 +22,8 @@ _LEAST_GAIN = 1.01
 _STEPS = 30
 # The leading eigenvalue of noise alone is up to this many times what Wigner's law gives for a large matrix.
 _BEYOND_NOISE = 1.3
+# A sharp response reaches about this many times the highest frequency at which it stands out by itself.
+_BAND = 2
 # An input adds to a node's own Poisson noise. If it seems to be most of that noise, the input is that node.
 _LEAST_OWN_NOISE = 0.3
 
@@ -114,10 +116,11 @@ def _responses(curves: np.ndarray, anchors: np.ndarray, window: Window) -> tuple
 
 
 def _first_guess(spectra: np.ndarray) -> np.ndarray:
-    """The leading eigenvector at each frequency; 0 where it does not stand out from those of noise and edges."""
+    """The leading eigenvector at each frequency; 0 far above those at which it stands out from noise and edges."""
     sizes = np.abs(spectra)
     # Under a quarter of the pairs have an edge, and none may count for more than the rest.
     capped = spectra * np.minimum(np.quantile(sizes, 0.75, axis=(0, 1)) / np.maximum(sizes, 1e-100), 1)
     values, vectors = np.linalg.eigh(capped.transpose(2, 0, 1))
-    stands_out = values[:, -1] > _BEYOND_NOISE * 2 * values[:, :-1].std(axis=1)
-    return (vectors[..., -1] * np.sqrt(values[:, -1:] * stands_out[:, None])).T
+    standing_out = np.flatnonzero(values[:, -1] > _BEYOND_NOISE * 2 * values[:, :-1].std(axis=1))
+    in_band = np.arange(len(values)) < _BAND * (standing_out.max(initial=-1) + 1)
+    return (vectors[..., -1] * np.sqrt(values[:, -1:] * in_band[:, None])).T
