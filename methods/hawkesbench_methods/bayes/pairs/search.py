@@ -21,9 +21,9 @@ from hawkesbench_methods.bayes.pairs.shared import SharedInput
 
 # A row's parents may double in each round, and most fits settle within five.
 _MOST_ROUNDS = 10
-# Among hundreds of nodes some doubtful pair always comes or goes. So after this many rounds, only a source with these
-# log odds that is not yet in its row earns another.
-_PATIENT_ROUNDS, _WORTH_A_ROUND = 4, 3.0
+# Among hundreds of nodes some doubtful pair always comes or goes. So the fit also ends once under this share of the
+# edges changed in a round, unless a source with these log odds is not yet in its row.
+_FLICKER, _WORTH_A_ROUND = 0.02, 3.0
 # A parent stays in its row down to these log odds, so that a doubtful one does not come and go.
 _STAYS = -1.0
 # A curve with this much squared z-score that nothing bears out is tried as an edge once.
@@ -75,13 +75,12 @@ def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) ->
     fitter = _Fitter(data, blur, hints, spare)
     parents = fitter.told > 0
     tried, seen = parents.copy(), set[bytes]()
-    last = None
+    last: Round | None = None
     for number in range(1, _MOST_ROUNDS + 1):
         _log.info("Judging all pairs of %d nodes, round %d", d, number)
-        last = fitter.fit(parents, last)
+        earlier, last = last, fitter.fit(parents, last)
         seen.add(parents.tobytes())
-        is_waiting = last.between & ~parents[last.evidence.targets, last.evidence.sources]
-        if number >= _PATIENT_ROUNDS and not np.any(last.beliefs.odds[is_waiting] > _WORTH_A_ROUND):
+        if earlier is not None and _only_flickers(earlier, last, parents):
             break
         parents = _next_parents(last, parents, may_try=~tried & (fitter.told == 0))
         tried |= parents
@@ -89,6 +88,12 @@ def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) ->
             break
     assert last is not None
     return last
+
+
+def _only_flickers(earlier: Round, last: Round, parents: np.ndarray) -> bool:
+    changed = (earlier.matrix(earlier.between) != last.matrix(last.between)).nnz
+    is_waiting = last.between & ~parents[last.evidence.targets, last.evidence.sources]
+    return bool(changed + 1 <= _FLICKER * last.between.sum() and np.all(last.beliefs.odds[is_waiting] < _WORTH_A_ROUND))
 
 
 def _next_parents(last: Round, parents: np.ndarray, may_try: np.ndarray) -> np.ndarray:
