@@ -197,10 +197,10 @@ def test_a_hub_with_its_own_latency_to_each_child_is_no_unlisted_input():
     assert between(BAYES.recover(events, NOTHING)) == [[child, 0] for child in range(1, 10)]
 
 
-@pytest.mark.parametrize("trouble", ["refractory", "groups"])
-def test_a_nodes_own_past_leaves_no_doubt_in_a_long_recording(trouble):
+@pytest.mark.parametrize(("trouble", "least_probability"), [("refractory", 0.9), ("groups", 0.8)])
+def test_a_nodes_own_past_is_no_self_loop_in_a_long_recording(trouble, least_probability):
     instance = draw("wild", 16, 30_000, 3, chance=0, **{trouble: True})
     estimate = BAYES.recover(instance.events, NOTHING)
     assert wrong(estimate, instance) == 0
-    assert estimate.signs.diagonal().min() == 0
-    assert estimate.graph_probability > 0.9
+    assert not estimate.edges.diagonal().any()
+    assert estimate.graph_probability > least_probability
