@@ -72,11 +72,9 @@ def broken() -> Iterator[str]:
         yield point(scenario, 16, length, 40)
 
 
-def inhibition() -> Iterator[str]:
-    """The one length that `bayes` misses, beside the method that set it."""
-    for length in (485, 560):
-        yield point("inhibition", 16, length, 100)
-    yield point("inhibition", 16, 485, 100, "neural_granger", hints=hb.load_scenario("inhibition").hints())
+def drifting() -> Iterator[str]:
+    """The one length that 40 trials do not settle."""
+    yield point("drifting", 16, BROKEN["drifting"], 200)
 
 
 def wild() -> Iterator[str]:
@@ -114,7 +112,7 @@ def spiking() -> Iterator[str]:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (broken, inhibition, wild, wild_64, unlisted, no_edges, spiking)}
+    cases = {case.__name__: case for case in (broken, drifting, wild, wild_64, unlisted, no_edges, spiking)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(cases)}")
     for name in parser.parse_args().cases or cases:

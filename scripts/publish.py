@@ -30,8 +30,8 @@ def _found(curves: list[Curve | None]) -> list[Curve]:
 def headline(chosen: Selection, results: Results) -> list[Chart]:
     charts = []
     for scenario, hints, title in (
-        ("strong", "informed", "The paper's model (strong), told its constants"),
-        ("wild", "none", "The troubles of recordings (wild), told nothing"),
+        ("strong", "informed", "The paper's model (strong), informed"),
+        ("wild", "none", "Troubled recordings (wild), told nothing"),
     ):
         cell = _found([results.curve(method, scenario, hints) for method in _COMPARED])
         chart = cell_charts.recovery(chosen.tables, cell, chosen.looks)

@@ -52,8 +52,8 @@ def at_length(curve: Curve | None, length: float | None, column: str) -> str:
     if point.trials == point.failed:
         return "timed out" if point.timed_out else "failed" if point.failed else "skipped"
     if column == "exact":
-        return f"{point.exact:.0f} of {point.trials:.0f}"
-    return f"{point[column]:.2g}" if column == "seconds" else f"{point[column]:.2f}"
+        return f"{point.exact:.0f} of {point.trials:.0f}" + f", {point.failed:.0f} failed" * bool(point.failed)
+    return f"{point[column]:.2f}"
 
 
 class Results:
@@ -79,7 +79,7 @@ class Results:
 
         header = ["method", "c50", "exact", "exact, shared cut", "F1", "F1, best cut", "F1, shared cut"]
         ceiling = ["looser ceiling", c50(self.curve(CEILING, "wild", "none")), *[""] * 5]
-        rows = [row(method) for method in METHODS if self.curve(method, "wild", "none").crossings]  # type: ignore[union-attr]
+        rows = [row(method) for method in METHODS[:-1] if not method.startswith("two_stage")]
         return markdown(header, [ceiling, *sorted(rows, key=lambda row: row[4], reverse=True)])
 
     def own_cut(self, cut: str = "own") -> str:

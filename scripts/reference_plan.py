@@ -69,8 +69,8 @@ _BLOCKS: dict[str, list[Entry]] = {
         ([*PAPERS, "no_edges"], _wild(FEW, [WILD_LENGTH], ["own"])),
         (FAST, _wild(MANY, WILD_LENGTHS)),
         (["tick_lasso", "neural_granger", *NEVER_EXACT], _wild(SOME, WILD_LENGTHS)),
-        (["adm4"], _wild(SOME, [WILD_LENGTH])),
-        (SLOWER + SLOWEST, _wild(FEW, [WILD_LENGTH])),
+        (["adm4", "hawkes_em", "mle_sgl"], _wild(SOME, [WILD_LENGTH])),
+        (["thp", *SLOWEST], _wild(FEW, [WILD_LENGTH])),
         ([CEILING], Block(["wild"], ["none"], [16], SOME)),
     ],
     "class": [

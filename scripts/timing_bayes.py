@@ -68,6 +68,11 @@ def drift() -> Iterator[str]:
     yield _file_to_page(_events("drifting", 400, 15_000.0))
 
 
+def most_events() -> Iterator[str]:
+    """Just under the limit that `recover` states."""
+    yield _file_to_page(_events("drifting", 32, 550_000.0))
+
+
 def many_cells() -> Iterator[str]:
     yield _against("tspe", _events("spiking", 400, 300.0))
 
@@ -88,7 +93,7 @@ def check() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for case in (small_file, spikes, drift, many_cells, alarms, check):
+    for case in (small_file, spikes, drift, most_events, many_cells, alarms, check):
         if len(sys.argv) == 1 or case.__name__ in sys.argv:
             for line in case():
                 print(f"{case.__name__:12}{line}", flush=True)

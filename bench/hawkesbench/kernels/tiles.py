@@ -50,7 +50,7 @@ add_row: Any = intrinsic(_add_row)
 
 
 @compiled(inline="always")
-def flush_row(recent: np.ndarray, total: np.ndarray, row: int) -> None:
+def flush_row(recent: np.ndarray, total: np.ndarray, row: int | np.integer) -> None:
     """Move a row of float32 sums into their float64 total."""
     for lane in range(TILE):
         total[row, lane] += recent[row, lane]

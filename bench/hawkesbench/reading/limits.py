@@ -2,7 +2,7 @@
 
 from hawkesbench.errors import InputError
 
-# Set so that the largest recording still fits on a machine with 16 GB.
+# Well above what users bring. The most events, among few nodes, take 4.5 GB from file to page.
 MAX_BYTES = 3e9
 MAX_NODES = 5000
 MAX_EVENTS = 30_000_000
