@@ -204,3 +204,12 @@ def test_a_nodes_own_past_is_no_self_loop_in_a_long_recording(trouble, least_pro
     assert wrong(estimate, instance) == 0
     assert not estimate.edges.diagonal().any()
     assert estimate.graph_probability > least_probability
+
+
+def test_a_strong_drive_of_two_nodes_at_sites_is_not_taken_for_cascades():
+    rng = np.random.default_rng(0)
+    rates = np.full((8, 20_000), 0.3)
+    rates[:2] = 0.02 + 3 * (rng.random(20_000) < 0.1)
+    pooled = driven(rates, 2.0, seed=1)
+    events = hb.Events(pooled.times, pooled.nodes, 8, pooled.T, sites=rng.integers(0, 3, len(pooled)))
+    assert BAYES.recover(events, NOTHING).diagnostics["model"] == "general"

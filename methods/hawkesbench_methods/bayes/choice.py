@@ -20,6 +20,8 @@ _SURE = 0.99
 _FAR_ABOVE, _FEWEST_COINCIDENCES, _LEAST_SHARE = 9, 4, 0.05
 # The reach that the correlograms pool is wider than that of one edge, which dilutes them.
 _FAR_ABOVE_AT_SITES = 3
+# A strong drive can lift a pair or two over so low a bar, whereas alarms put a hundred over it.
+_FEWEST_PAIRS_AT_SITES = 6
 # Among a handful of nodes, even a chain relates most pairs.
 _FEW_PARTNERS = 4
 # Two nodes that excite themselves and each other look just like a shared input. The paper's model may have them.
@@ -97,7 +99,9 @@ def _cascades(seen: Observation) -> float | None:
     excess *= excess > far_above * chance + _FEWEST_COINCIDENCES
     largest, others = excess.max(axis=-1), ~np.eye(events.d, dtype=bool)
     between = largest[others].sum()
-    if between < _LEAST_SHARE * len(events):
+    least = _LEAST_SHARE * len(events)
+    most_of_one_pair = np.inf if events.sites is None else least / _FEWEST_PAIRS_AT_SITES
+    if np.minimum(largest[others], most_of_one_pair).sum() < least:
         return None
     # With no sites, a few strong synapses look the same but for a cell's own past, and so do bursts of all nodes.
     is_everywhere = np.count_nonzero(largest[others]) > max(others.sum() / 2, _FEW_PARTNERS * events.d)
