@@ -1,6 +1,7 @@
 """A child process for code that may crash, hang or exhaust memory."""
 
 import contextlib
+import functools
 import os
 import pickle
 import queue
@@ -132,11 +133,21 @@ def _ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
 
 
 def _resident(pid: int) -> int:
+    total = 0
+    for member in _family(pid, int(time.monotonic())):
+        with contextlib.suppress(psutil.Error):
+            total += member.memory_info().rss
+    return total
+
+
+@functools.lru_cache(maxsize=os.cpu_count())
+def _family(pid: int, _second: int) -> list[psutil.Process]:
+    """Listed once a second, since finding the children reads every process of the machine."""
     try:
         process = psutil.Process(pid)
-        return sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
+        return [process, *process.children(recursive=True)]
     except psutil.Error:
-        return 0
+        return []
 
 
 def _relay(pipe: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
