@@ -10,7 +10,7 @@ from scipy import sparse
 import hawkesbench as hb
 from hawkesbench_methods.warm_up import warm_up
 
-# Bins times nodes: about an hour on two cores.
+# Bins times nodes: a hundred times what the default bins of `weak` come to at d = 32,768.
 _MAX_CELLS = 1e12
 
 

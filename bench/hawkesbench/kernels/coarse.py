@@ -9,6 +9,7 @@ from hawkesbench.compiling import compiled
 from hawkesbench.kernels.devices import deterministic, torch_device
 from hawkesbench.kernels.states import States
 from hawkesbench.kernels.threads import thread_map
+from hawkesbench.kernels.tiles import NEGLIGIBLE
 
 # In units of 1 / beta. Only the target's times are blurred, which leaves an edge 0.92 of its z-score.
 BIN = 0.5
@@ -65,7 +66,7 @@ def _mean_states(times: np.ndarray, width: float, mean: float, row: np.ndarray) 
     decay, state, e = np.exp(-BIN), 0.0, 0
     for b in range(len(row)):
         before = state
-        state = state * decay if state > 1e-9 else 0.0
+        state = state * decay if state > NEGLIGIBLE else 0.0
         arrivals = 0
         while e < len(times) and times[e] < (b + 1) * width:
             state += np.exp(np.float32(BIN * (times[e] / width - (b + 1))))
