@@ -1,6 +1,6 @@
 """The pairs that are worth a close look, and what their curves say of an edge of each shape."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,9 @@ _AT_ONCE = 128
 _SKIMMED = 3
 # A repeated response is taken out at the typical pair's gain, from which another pair's may differ by this share.
 _UNEVEN_RESPONSE = 0.3
+# A view with its targets and sources; and the merits of those pairs, and of their reverses.
+Batch = tuple[View, np.ndarray, np.ndarray]
+Merits = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,38 +57,42 @@ class Examiner:
         d = len(sheet.z)
         self._level_priors = np.zeros((len(LEVELS), d, d), np.float32)
         self._clearness = np.zeros((d, d))
-        self._merits = np.full((d, d), -np.inf)
 
     def promising(self, settled: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """(d, d): beside the ``settled`` pairs, so many more of each row. Only these may be asked for `evidence`."""
         near = np.ones_like(settled)
         if len(settled) > _SKIMMED * counts.max():
-            hb.kernels.thread_map(self._skim, self._batches(*np.nonzero(np.triu(self.sheet.active))))
-            near = settled | best_in_rows(np.where(settled, -np.inf, self._merits), _SKIMMED * counts)
-            self._merits[:] = -np.inf
-        hb.kernels.thread_map(self._glance, self._batches(*np.nonzero(np.triu((near | near.T) & self.sheet.active))))
-        return settled | best_in_rows(np.where(settled, -np.inf, self._merits), counts)
+            near = settled | best_in_rows(self._merits(self._skim, near, settled), _SKIMMED * counts)
+        return settled | best_in_rows(self._merits(self._glance, near | near.T, settled), counts)
 
-    def _batches(self, targets: np.ndarray, sources: np.ndarray) -> Iterator[tuple[View, np.ndarray, np.ndarray]]:
+    def _merits(self, look: Callable[[Batch], Merits], wanted: np.ndarray, settled: np.ndarray) -> np.ndarray:
+        """(d, d) what a look makes of each wanted pair that is not settled."""
+        merits = np.full(wanted.shape, -np.inf)
+        batches = list(self._batches(*np.nonzero(np.triu(wanted & self.sheet.active))))
+        for (_, targets, sources), (forward, backward) in zip(
+            batches, hb.kernels.thread_map(look, batches), strict=True
+        ):
+            merits[sources, targets] = backward
+            merits[targets, sources] = forward
+        return np.where(settled, -np.inf, merits)
+
+    def _batches(self, targets: np.ndarray, sources: np.ndarray) -> Iterator[Batch]:
         for view in self.sheet.views(targets, sources):
             for places in np.array_split(view.places, -(-len(view.places) // _AT_ONCE)):
                 yield View(view.bins, view.is_self, places), targets[places], sources[places]
 
-    def _skim(self, batch: tuple[View, np.ndarray, np.ndarray]) -> None:
-        view, targets, sources = batch
-        forward, backward = self._judge_of[view.bins.tobytes()].skim(self.sheet.curves(*batch))
-        self._merits[sources, targets] = backward
-        self._merits[targets, sources] = forward
+    def _skim(self, batch: Batch) -> Merits:
+        return self._judge_of[batch[0].bins.tobytes()].skim(self.sheet.curves(*batch))
 
-    def _glance(self, batch: tuple[View, np.ndarray, np.ndarray]) -> None:
+    def _glance(self, batch: Batch) -> Merits:
+        """It also keeps each pair's prior and clearness for `evidence`."""
         view, targets, sources = batch
         judge = self._judge_of[view.bins.tobytes()]
         prior = judge.level_prior(None if view.is_self else self.borne_out.curves(*batch))
         forward, backward, clearness = judge.glance(self.sheet.curves(*batch), prior)
-        self._merits[sources, targets] = backward
-        self._merits[targets, sources] = forward
         self._level_priors[:, targets, sources] = self._level_priors[:, sources, targets] = prior
         self._clearness[targets, sources] = self._clearness[sources, targets] = clearness
+        return forward, backward
 
     def evidence(self, wanted: np.ndarray) -> Evidence:
         """That of the pairs which the (d, d) mask marks."""
@@ -93,7 +100,7 @@ class Examiner:
         damping = damping_for(self._clearness[targets, sources])
         fields = np.empty((5, len(targets), len(self._shapes.prior)))
 
-        def weigh(batch: tuple[View, np.ndarray, np.ndarray]) -> None:
+        def weigh(batch: Batch) -> None:
             view, own_targets, own_sources = batch
             judge, curves = self._judge_of[view.bins.tobytes()], self.sheet.curves(*batch)
             prior, factors = self._level_priors[:, own_targets, own_sources], damping[view.places]

@@ -48,7 +48,7 @@ class Judge:
 
     def skim(self, curves: Curves) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, the squared z-scores of the best edge and of its reverse, beside typical shared input."""
-        precisions = 1 / (1 + np.outer(self._typical_level * curves.gains, self.spectrum.variances).astype(np.float32))
+        precisions = self.spectrum.precisions(curves.gains, self._typical_level)
         rotated = curves.z @ self.spectrum.basis.astype(np.float32)
         ahead, behind = (
             _project(rotated, precisions, templates[::_GLANCE_STRIDE]) for templates in (self.forward, self.backward)
@@ -97,7 +97,6 @@ class Judge:
 def _project(rotated: np.ndarray, precisions: np.ndarray, templates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(levels, pairs, shapes): the score and the information of each template's size."""
     shape, directions = (*precisions.shape[:-1], len(templates)), precisions.shape[-1]
-    # One product for all levels is several times quicker than one for each.
     scores = (rotated * precisions).reshape(-1, directions) @ templates.T
     information = precisions.reshape(-1, directions) @ (templates**2).T
     return scores.reshape(shape), information.reshape(shape)

@@ -27,10 +27,14 @@ def scan(trains: Trains, d: int, links: sparse.csr_array | None) -> tuple[Lags, 
     exposure = lag_exposure(trains.lengths, rungs)[1:]
     reaches = reaches_of(trains, links)
     counts = [raw_counts(trains, rungs, reach)[..., 1:] for reach in reaches]
-    # Inputs and drifts act on all sites, so they say nothing of how far an edge reaches.
-    fast = max(int(np.sum(rungs.edges[2:] * np.median(trains.rates()[:d]) < EVENTS_IN_MEMORY)), 1)
-    chosen = best_reach([own[:d, :d, :fast] for own in counts]) if len(reaches) > 1 else 0
+    chosen = best_reach(_at_short_lags(counts, trains, rungs, d)) if len(reaches) > 1 else 0
     return _bins(rungs, _Bends(counts[chosen], exposure), trains.width), reaches[chosen]
+
+
+def _at_short_lags(counts: list[np.ndarray], trains: Trains, rungs: Lags, d: int) -> list[np.ndarray]:
+    """Inputs and drifts act on all sites, so they say nothing of how far an edge reaches."""
+    fast = max(int(np.sum(rungs.edges[2:] * np.median(trains.rates()[:d]) < EVENTS_IN_MEMORY)), 1)
+    return [own[:d, :d, :fast] for own in counts]
 
 
 def _whole_lags(borders: np.ndarray) -> Lags:

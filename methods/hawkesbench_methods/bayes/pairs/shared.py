@@ -35,9 +35,9 @@ class Spectrum:
     variances: np.ndarray
     basis: np.ndarray
 
-    def precisions(self, gains: np.ndarray) -> np.ndarray:
+    def precisions(self, gains: np.ndarray, levels: np.ndarray = LEVELS) -> np.ndarray:
         """(levels, pairs, directions): one over the variance of a curve."""
-        return 1 / (1 + np.multiply.outer(np.outer(LEVELS, gains), self.variances).astype(np.float32))
+        return 1 / (1 + np.multiply.outer(np.multiply.outer(levels, gains), self.variances).astype(np.float32))
 
 
 def log_densities(rotated: np.ndarray, precisions: np.ndarray) -> np.ndarray:
