@@ -90,8 +90,28 @@ def wild_64() -> Iterator[str]:
 
 def unlisted() -> Iterator[str]:
     """A stimulus at irregular times, of which the method is not told."""
+    stimulus: dict[str, Any] = {"hide_inputs": True, "stimulus": True, "stimulus_given": True}
     for k, length in ((0, 8000), (4, 8000), (4, 32_000)):
-        yield point("wild", 16, length, 20, hide_inputs=True, k=k, chance=0, stimulus=True, stimulus_given=True)
+        yield point("wild", 16, length, 20, k=k, chance=0, **stimulus)
+    yield point("wild", 16, 12_000, 20, sites=False, sequences=False, gaps=False, **stimulus)
+
+
+def small_groups() -> Iterator[str]:
+    """No edges, and a hidden parent of two to four nodes. Its strength and time scale, d and T are random."""
+    solver, clean, sure_but_wrong, trials = hb.load_method("bayes"), 0, 0, 60
+    for trial in range(trials):
+        rng = np.random.default_rng(trial)
+        d, beta = int(rng.choice([8, 16])), 10 ** rng.uniform(-1, 0.5)
+        children = rng.integers(2, 5)
+        theta = np.zeros((d + 1, d + 1))
+        theta[:children, d] = beta * rng.uniform(0.5, 3, children)
+        network = hb.Network(np.append(rng.uniform(0.1, 0.6, d), rng.uniform(0.03, 0.2)), theta, beta)
+        events = hb.simulate(network, float(rng.choice([4000, 16_000, 64_000])), seed=trial)
+        estimate = solver.recover(events.only(np.arange(d + 1) < d), hb.Hints())
+        has_edges = estimate.edges.nnz > estimate.edges.diagonal().sum()
+        clean += not has_edges
+        sure_but_wrong += has_edges and (estimate.graph_probability or 0) >= _SURE
+    yield f"bayes on small groups: {clean} of {trials} with no edge between nodes; {sure_but_wrong} sure, but wrong"
 
 
 def no_edges() -> Iterator[str]:
@@ -112,7 +132,9 @@ def spiking() -> Iterator[str]:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (broken, drifting, wild, wild_64, unlisted, no_edges, spiking)}
+    cases = {
+        case.__name__: case for case in (broken, drifting, wild, wild_64, unlisted, small_groups, no_edges, spiking)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(cases)}")
     for name in parser.parse_args().cases or cases:

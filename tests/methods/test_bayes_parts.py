@@ -89,7 +89,7 @@ def test_barring_leaves_no_cycle_and_bars_nothing_else(odds):
 def test_the_compensator_integrates_the_kernels_within_each_sequence():
     parts = [draw("delayed", 3, 600, 0).events] * 2
     events = hb.Events.join(parts)
-    model = fit_pairs(observe(events, seed=0), hb.Hints(), spare=8).model
+    model = fit_pairs(observe(events, seed=0), hb.Hints(), spare=8, seed=0).model
     step = parts[0].T / 200_000
     grid = np.arange(0.5, 200_000) * step
     caused = np.zeros(len(grid))

@@ -206,10 +206,53 @@ def test_a_nodes_own_past_is_no_self_loop_in_a_long_recording(trouble, least_pro
     assert estimate.graph_probability > least_probability
 
 
+@pytest.mark.parametrize("trouble", ["groups", "refractory"])
+def test_beside_another_trouble_an_unlisted_stimulus_costs_about_an_edge(trouble):
+    costs, found = [], 0
+    for trial in (2, 3, 4):
+        instance = draw("wild", 16, 8000, trial, chance=0, stimulus=True, stimulus_given=True, **{trouble: True})
+        listed = instance.events
+        estimate = BAYES.recover(hb.Events(listed.times, listed.nodes, 16, listed.T), NOTHING)
+        assert estimate.model.compensator(0, np.array([listed.T]))[0] == pytest.approx(listed.counts[0])
+        costs.append(wrong(estimate, instance) - wrong(BAYES.recover(listed, NOTHING), instance))
+        found += estimate.diagnostics["unlisted_input"]
+    assert found
+    assert np.mean(costs) <= 1
+
+
+def with_a_hidden_parent(d, children, T, seed):
+    """The first few nodes follow a parent that was not recorded."""
+    theta = np.zeros((d + 1, d + 1))
+    theta[:children, d] = 2.0
+    events = hb.simulate(hb.Network(np.append(np.full(d, 0.2), 0.1), theta, 1.0), T, seed=seed)
+    return events.only(np.arange(d + 1) < d)
+
+
+@pytest.mark.parametrize("T", [5000.0, 60_000.0])
+@pytest.mark.parametrize(("d", "children"), [(4, 2), (16, 2), (8, 3)])
+def test_an_input_to_a_few_nodes_gives_no_edge(d, children, T):
+    estimate = BAYES.recover(with_a_hidden_parent(d, children, T, seed=0), NOTHING)
+    assert between(estimate) == []
+
+
+def test_an_input_to_two_nodes_gives_no_edge_when_its_decay_is_told():
+    assert between(BAYES.recover(with_a_hidden_parent(16, 2, 5000.0, seed=0), hb.Hints(beta=1.5))) == []
+
+
+def test_two_nodes_that_excite_themselves_and_each_other_are_believed_among_like_edges():
+    theta = 0.2 * (np.eye(8, k=-1) + np.eye(8, k=-2))
+    theta[:2, :2] = 0.2
+    estimate = BAYES.recover(hb.simulate(hb.Network(0.5, theta, 1.0), 20_000.0, seed=0), NOTHING)
+    assert np.array_equal(estimate.edges.toarray(), theta > 0)
+
+
 def test_a_strong_drive_of_two_nodes_at_sites_is_not_taken_for_cascades():
     rng = np.random.default_rng(0)
     rates = np.full((8, 20_000), 0.3)
     rates[:2] = 0.02 + 3 * (rng.random(20_000) < 0.1)
     pooled = driven(rates, 2.0, seed=1)
     events = hb.Events(pooled.times, pooled.nodes, 8, pooled.T, sites=rng.integers(0, 3, len(pooled)))
-    assert BAYES.recover(events, NOTHING).diagnostics["model"] == "general"
+    estimate = BAYES.recover(events, NOTHING)
+    assert estimate.diagnostics["model"] == "general"
+    assert between(estimate) == []
+    assert np.argwhere(estimate.ambiguous.toarray()).tolist() == [[0, 1], [1, 0]]

@@ -58,9 +58,11 @@ def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, 
         into_clocks = set(product(seen.metronomes, range(events.d))) - set(hints.known)
         hints = replace(hints, forbidden=tuple(into_clocks | set(hints.forbidden)))
     mended, time_scale = seen.mended, _cascades(seen)
-    general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare)
+    general = fit_cascades(mended, hints, time_scale, spare) if time_scale else fit_pairs(seen, hints, spare, seed)
     assert general.beta is not None
     if hints.beta or _knows_more(events, hints) or _clocks_differ(mended, general.beta):
+        return general
+    if general.diagnostics.get("unlisted_input"):
         return general
     sure = general.signs * (general.probabilities > _SURE)
     if np.any(sure.data < 0):
@@ -71,16 +73,32 @@ def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, 
     exact = fit_exactly(events, hints, beta, spare, device, checked=True, parents=general.edges.nnz / events.d)
     if exact is None or (sure > exact.edges).nnz or _is_shared_input(exact, general, events):
         return general
-    return exact
+    return general if _is_surer_with_fewer_edges(general, exact) else exact
+
+
+def _is_surer_with_fewer_edges(general: hb.Estimate, exact: hb.Estimate) -> bool:
+    """A faint shared input passes the check, and leaves the paper's fit with doubtful edges beside the true ones."""
+    assert general.graph_probability is not None and exact.graph_probability is not None
+    targets, sources = (exact.edges > general.edges).nonzero()
+    is_surer = general.graph_probability > max(exact.graph_probability, 0.5)
+    return bool(is_surer and np.sum(targets != sources) > _LEEWAY)
 
 
 def _is_shared_input(exact: hb.Estimate, general: hb.Estimate, events: hb.Events) -> bool:
     """Whether the paper's graph is mostly news, and slow, faint or full of self-loops, as shared input makes it."""
     assert exact.beta is not None
     loops = exact.edges.diagonal()
+    targets, sources = exact.edges.nonzero()
+    is_between = targets != sources
+    targets, sources = targets[is_between], sources[is_between]
+    if not len(targets):
+        return False
+    expected = general.probabilities[targets, sources].sum()
+    # An input to a few of the nodes gives self-loops to just those.
+    if expected < len(targets) / 2 and np.mean(loops[targets] & loops[sources]) > _MANY_LOOPS >= loops.mean():
+        return True
     is_slow = np.median(events.counts) / events.T > _EVENTS_IN_MEMORY * exact.beta
-    expected = general.probabilities * exact.edges
-    is_news = expected.sum() - expected.diagonal().sum() < (exact.edges.nnz - loops.sum() - _LEEWAY) / 2
+    is_news = expected < (len(targets) - _LEEWAY) / 2
     is_faint = (exact.weights > _CLEAR * exact.errors).nnz < exact.edges.nnz / 2
     return bool(is_news and (is_slow or is_faint or loops.mean() > _MANY_LOOPS))
 

@@ -4,6 +4,7 @@ Under the fitted model, a row's events, each weighed by one over its intensity, 
 was. So any function of the past gives a score test. Each is made on single pairs, and on all pairs together.
 """
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -13,10 +14,13 @@ from scipy.special import bdtrc, ndtri, pdtrc
 import hawkesbench as hb
 from hawkesbench.kernels import States, compiled
 from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
+from hawkesbench_methods.bayes.coincidence import by_chance
 from hawkesbench_methods.bayes.exact.rows import Row, Screened
 
 # The chance of a false alarm, for each of the three kinds of test.
 _LEVEL = 5e-4
+# The level for two nodes that excite themselves and each other. A random graph has far fewer than this test allows for.
+_CIRCLE_LEVEL = 0.01
 # Rows that are examined: those with most parents, those that look most inhibited, and a spread of the rest.
 _SUSPECTS, _SPREAD = 5, 10
 # In units of 1 / beta. A kernel's shape shows in the first few bins, and a drift in the rest.
@@ -97,11 +101,13 @@ def _clustered(graph: sparse.csr_array, states: States) -> bool:
         return True
     triangles = int((mutual @ mutual * mutual).sum())
     density = min((graph.nnz - loops.sum()) / (d * (d - 1)), _MOST_EDGES)
-    by_chance = (
+    if by_chance(looped, math.comb(loops.sum(), 2), density, both_ways=True) < _CIRCLE_LEVEL:
+        return True
+    chances = (
         bdtrc(looped - 1, len(ones), min(loops.mean(), _MOST_LOOPS) ** 2) if looped else 1,
         pdtrc(triangles - 1, (d * density**2) ** 3 / 6) if triangles > 1 else 1,
     )
-    return bool(min(by_chance) < _LEVEL)
+    return bool(min(chances) < _LEVEL)
 
 
 def _shortcuts_a_tie(ratios: sparse.csr_array, states: States) -> bool:

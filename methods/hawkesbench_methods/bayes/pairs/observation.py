@@ -10,7 +10,7 @@ import hawkesbench as hb
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms, correlate
 from hawkesbench_methods.bayes.pairs.period import cut_into_cycles
 from hawkesbench_methods.bayes.pairs.scan import scan
-from hawkesbench_methods.bayes.pairs.trains import Clock, clock_of, trains_of
+from hawkesbench_methods.bayes.pairs.trains import Clock, Trains, clock_of, trains_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,7 @@ class Observation:
     reach: sparse.csr_array | None
     period: float | None
     metronomes: tuple[int, ...]
+    trains: Trains
     data: Correlograms
 
 
@@ -33,4 +34,4 @@ def observe(events: hb.Events, seed: int) -> Observation:
     in_cycles, period, metronomes = cut_into_cycles(mended.events, mended.resolutions, rng)
     trains = trains_of(in_cycles, clock, rng)
     lags, reach = scan(trains, events.d, events.links)
-    return Observation(mended, clock, reach, period, metronomes, correlate(trains, events.d, lags, reach))
+    return Observation(mended, clock, reach, period, metronomes, trains, correlate(trains, events.d, lags, reach))

@@ -52,6 +52,10 @@ class Round:
     plain: np.ndarray
 
     @property
+    def d(self) -> int:
+        return len(self.unexplained)
+
+    @property
     def between(self) -> np.ndarray:
         """Which pairs of the evidence are likely edges between two nodes."""
         return (self.beliefs.odds > 0) & (self.evidence.targets != self.evidence.sources)

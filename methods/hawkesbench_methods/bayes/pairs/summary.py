@@ -7,6 +7,7 @@ from scipy.ndimage import binary_dilation
 import hawkesbench as hb
 from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.intensity import Intensity, Kernels
+from hawkesbench_methods.bayes.pairs.mirrored import mirrored
 from hawkesbench_methods.bayes.pairs.observation import Observation
 from hawkesbench_methods.bayes.pairs.search import Round, search
 from hawkesbench_methods.bayes.pairs.second_look import without_unlisted_input
@@ -23,19 +24,23 @@ _BODY = 0.15
 _SLOWER = 3
 # Shared input at a time scale is plain once it gives the typical pair this z-score.
 _SHARED_SHOWS = 2.0
+# What is left of the probability of an edge that an input to its own nodes explains as well.
+_MIRRORED = 0.2
 
 
-def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
+def fit_pairs(seen: Observation, hints: hb.Hints, spare: int, seed: int) -> hb.Estimate:
     """Weights are given at the typical edge's decay, so that ``weight / beta`` is always a branching ratio."""
     events, data, clock = seen.mended.events, seen.data, seen.clock
     first = search(data, clock.blur, hints, spare)
-    last = without_unlisted_input(first, clock.blur, hints, spare) or first
+    last = without_unlisted_input(first, seen, hints, spare, seed) or first
     evidence = last.evidence
 
     best, ratios = _shapes_and_ratios(last)
     chosen, chances = _graph(last, hints.k)
     is_drift = _drift(last, last.shapes.durations[best])
-    chosen, chances = chosen & ~is_drift, chances * ~is_drift
+    is_mirrored = mirrored(last)
+    chosen = chosen & ~is_drift & ~is_mirrored
+    chances = chances * ~is_drift * np.where(is_mirrored, _MIRRORED, 1)
     errors = np.sqrt(
         (last.expected(evidence.errors) / evidence.damping) ** 2 + np.abs(ratios) / events.counts[evidence.sources]
     )
@@ -47,7 +52,7 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
         return last.matrix(values) * last.matrix(chosen)
 
     explained = on_edges(ratios) @ events.counts
-    borders = data.lags.borders[: data.lags.span + 1] * clock.tick
+    put_down_to_input = last.matrix(is_mirrored) + (first.matrix(first.between) > last.matrix(last.between))
     return hb.Estimate(
         last.matrix(chosen),
         # Probabilities saturate at 1; the z-score keeps ranking the edges that are beyond doubt.
@@ -56,17 +61,29 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int) -> hb.Estimate:
         errors=on_edges(beta * errors),
         latencies=on_edges(last.shapes.latencies[best] * clock.tick),
         durations=on_edges(durations),
-        ambiguous=_ambiguous(last, chosen),
+        ambiguous=_in_doubt(last, chosen) + put_down_to_input,
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
         graph_probability=_certainty(last, chances) * nothing_unseen(events, hints, beta, int(last.between.sum())),
         beta=float(beta),
-        model=Intensity(
-            seen.mended, [Kernels(row.sources, row.kernels / clock.tick) for row in last.innovations.rows], borders
-        ),
+        model=_intensity(last, seen),
         notes=_notes(seen, has_unlisted_input=last is not first),
-        diagnostics={"candidates": last.matrix(np.ones(len(chosen), bool)), "model": "general"},
+        diagnostics={
+            "candidates": last.matrix(np.ones(len(chosen), bool)),
+            "model": "general",
+            "unlisted_input": last is not first or seen.period is not None,
+        },
     )
+
+
+def _intensity(last: Round, seen: Observation) -> Intensity:
+    """It leaves out an unlisted input, whose times are only drawn."""
+    lags, tick, width = seen.data.lags, seen.clock.tick, seen.trains.width
+    rows = [
+        Kernels(row.sources[row.sources < width], row.kernels[row.sources < width] / tick)
+        for row in last.innovations.rows[:width]
+    ]
+    return Intensity(seen.mended, rows, lags.borders[: lags.span + 1] * tick)
 
 
 def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -123,13 +140,12 @@ def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
     return best, ratios
 
 
-def _ambiguous(last: Round, chosen: np.ndarray) -> sparse.csr_array:
+def _in_doubt(last: Round, chosen: np.ndarray) -> sparse.csr_array:
+    """The pairs that are plainly related, and whose edge is neither chosen nor ruled out."""
     evidence = last.evidence
     is_visible = np.abs(last.plain[evidence.targets, evidence.sources]) > _PLAIN_TO_SEE
-    in_doubt = is_visible & (last.beliefs.nats > _RULED_OUT) & ~chosen & (evidence.targets != evidence.sources)
-    matrix = last.matrix(in_doubt)
-    matrix.eliminate_zeros()
-    return matrix
+    is_open = (last.beliefs.nats > _RULED_OUT) & ~chosen
+    return last.matrix(is_visible & is_open & (evidence.targets != evidence.sources))
 
 
 def _notes(seen: Observation, has_unlisted_input: bool) -> tuple[str, ...]:
@@ -140,7 +156,7 @@ def _notes(seen: Observation, has_unlisted_input: bool) -> tuple[str, ...]:
     elif seen.data.locked is not None and seen.data.locked.any():
         notes.append("Any response that is locked to the start of each sequence was taken out.")
     if has_unlisted_input:
-        notes.append("An unlisted input that reaches many nodes, each at its own latency, was found and taken out.")
+        notes.append("An unlisted input, which reaches each node at its own latency, was found and taken out.")
     if reach is not None:
         notes.append(f"An event was found to act on about {reach.nnz / reach.shape[0]:.2g} sites, its own included.")
     elif events.sites is not None:

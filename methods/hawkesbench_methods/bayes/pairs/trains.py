@@ -37,6 +37,19 @@ class Trains:
     def only(self, rows: np.ndarray) -> "Trains":
         return replace(self, ticks=self.ticks[rows], nodes=self.nodes[rows], sites=None)
 
+    def with_input(self, ticks: np.ndarray) -> "Trains":
+        """With one more input, at those of these sorted ticks that lie within a sequence."""
+        sequence = self.starts.searchsorted(ticks, side="right") - 1
+        ticks = ticks[(sequence >= 0) & (ticks < (self.starts + self.lengths)[sequence])]
+        rows = self.ticks.searchsorted(ticks)
+        return replace(
+            self,
+            ticks=np.insert(self.ticks, rows, ticks),
+            nodes=np.insert(self.nodes, rows, self.width),
+            width=self.width + 1,
+            sites=None if self.sites is None else np.insert(self.sites, rows, -1),
+        )
+
     def sequence_of_each(self) -> np.ndarray:
         sizes = np.diff(self.ticks.searchsorted(self.starts), append=len(self.ticks))
         return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)

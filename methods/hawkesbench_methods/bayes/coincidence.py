@@ -1,0 +1,16 @@
+"""An input to a few nodes makes each cluster with itself and follow the others, just as edges among them would.
+
+The events say next to nothing on which it is. So the question is whether the graph's edges would fall among those very
+nodes by chance.
+"""
+
+from scipy.special import pdtrc
+
+# The share of edges that have a reverse. Real networks have many more of them than random graphs do.
+_RECIPROCITY = 0.25
+
+
+def by_chance(joined: int, pairs: float, density: float, both_ways: bool) -> float:
+    """The probability that a graph of this density joins at least so many of these ``pairs`` of nodes."""
+    each = density * max(_RECIPROCITY, density) if both_ways else 2 * density
+    return float(pdtrc(joined - 1, pairs * each)) if joined else 1.0
