@@ -9,6 +9,8 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
+import torch
 from hypothesis import strategies
 
 import hawkesbench as hb
@@ -20,6 +22,8 @@ COMMAND = [sys.executable, "-m", "hawkesbench"]
 SWEEP = ["run", "-m", "method=bayes,two_stage", "d=6,12", "trials=12"]
 BLIND = hb.Hints(beta=1.0)
 VARYING = ["finished", "seconds", "simulate_seconds", "threads"]
+NEEDS_GPU = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")]
+TORCH_DEVICES = ["torch:cpu", pytest.param("cuda", marks=NEEDS_GPU)]
 
 
 def cli(*arguments, cwd=None, status=0, prefix=(), env=None):

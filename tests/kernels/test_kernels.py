@@ -6,10 +6,10 @@ from scipy import optimize
 import hawkesbench as hb
 import twins
 from hawkesbench import kernels
-from helpers import draw, small_events
+from helpers import TORCH_DEVICES, draw, small_events
 
 DECAYS = strategies.sampled_from([0.02, 1.0, 30.0])
-DEVICES = pytest.mark.parametrize("device", ["cpu", "torch:cpu"])
+DEVICES = pytest.mark.parametrize("device", ["cpu", *TORCH_DEVICES])
 
 
 @given(small_events(sequences=3), DECAYS)
@@ -60,6 +60,14 @@ def test_binned_sums_match_the_dense_matrices(device):
     left, right = np.triu_indices(70)
     plain = len(Z) * np.cov(Z.T, bias=True)[left, right]
     assert bins.pair_sums(left, right, Z.mean(axis=0)) == pytest.approx(plain, abs=0.01)
+
+
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+def test_a_device_carries_states_from_chunk_to_chunk_and_does_not_drift(device):
+    events = draw("weak", 3, 2e5, 0).events
+    assert kernels.cross_moments(events, 1.0, device=device) == pytest.approx(
+        kernels.cross_moments(events, 1.0), rel=1e-4
+    )
 
 
 def test_float32_sums_do_not_drift_over_a_long_run():

@@ -12,7 +12,7 @@ import hawkesbench as hb
 from hawkesbench.kernels import coarse, decay, on_device
 from hawkesbench.kernels.ranking import RunningBest
 from hawkesbench_methods.bayes.exact import scores
-from helpers import BLIND, draw
+from helpers import BLIND, TORCH_DEVICES, draw
 
 
 @given(st.integers(0, 1000), st.integers(1, 9), st.integers(1, 5))
@@ -40,6 +40,19 @@ def test_the_coarse_moments_follow_the_exact_ones(monkeypatch, low_precision):
     others = ~np.eye(20, dtype=bool)
     assert np.corrcoef(found[others], exact[others])[0, 1] > 0.93
     assert np.polyfit(exact[others], found[others], 1)[0] == pytest.approx(0.85, abs=0.1)
+
+
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+def test_a_device_lists_the_same_sources_from_several_blocks_and_no_silent_one(monkeypatch, device):
+    monkeypatch.setattr(coarse, "_MOST_NODES", 7)
+    monkeypatch.setattr(coarse, "_WIDER_ON_A_DEVICE", 3)
+    events = draw("weak", 40, 300, 0).events
+    states = hb.kernels.States(hb.Events(events.times, events.nodes, 44, events.T), 1.0)
+    plain, lists = (hb.kernels.shortlists(states, 6, device=place) for place in ("cpu", device))
+    assert list(lists) == list(range(40))
+    assert max(own.max() for own in lists.values()) < 40
+    # Rounding to bfloat16 may swap the last of a list.
+    assert np.mean([np.isin(plain[target], lists[target]).mean() for target in plain]) > 0.97
 
 
 @pytest.mark.parametrize(("scenario", "rates"), [("weak", {}), ("quiet", {"mu_min": 0.005, "mu_max": 0.005})])
@@ -88,10 +101,12 @@ def test_memory_does_not_grow_as_d_squared(name, options):
     assert peak(4400) < 2.3 * peak(2200)
 
 
-def test_two_stage_on_a_device_works_in_blocks_of_rows(monkeypatch):
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+def test_two_stage_on_a_device_works_in_blocks_of_rows(monkeypatch, device):
+    monkeypatch.setattr(on_device, "_MOST_BINS", 700)
     monkeypatch.setattr(on_device, "_BLOCK_ELEMENTS", 70)
     events = draw("weak", 20, 100, 0).events
-    plain, blocked = (hb.kernels.Bins(events, 1.0, 0.05, 10.0, device).screen(4) for device in ("cpu", "torch:cpu"))
+    plain, blocked = (hb.kernels.Bins(events, 1.0, 0.05, 10.0, place).screen(4) for place in ("cpu", device))
     assert np.array_equal(plain[0], blocked[0])
     assert blocked[1] == pytest.approx(plain[1], rel=1e-3)
 

@@ -16,7 +16,7 @@ from hawkesbench_methods.sequential.attentive import Attentive
 from hawkesbench_methods.sequential.recurrent import Recurrent
 from hawkesbench_methods.sequential.windows import Windows, tokenise
 from hawkesbench_methods.tick_support import Realisations
-from helpers import BLIND, small_events
+from helpers import BLIND, TORCH_DEVICES, small_events
 
 CHAIN = hb.Network([0.3, 0.1, 0.2], [[0, 0, 0], [0.6, 0, 0], [0, 0.4, 0.2]], 1.0)
 CPU = torch.device("cpu")
@@ -145,9 +145,10 @@ def test_integrated_gradients_add_up_to_the_change_from_blanks(untrained):
 
 
 @pytest.mark.parametrize("name", ["cause", "attention"])
-def test_training_stops_early_repeats_itself_and_leaves_the_global_seed(name):
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+def test_training_stops_early_repeats_itself_and_leaves_the_global_seed(name, device):
     events, state = hb.simulate(CHAIN, 150.0, 0), torch.get_rng_state()
-    method = hb.load_method(name, device="torch:cpu", patience=1)
+    method = hb.load_method(name, device=device, patience=1)
     first, second = method.recover(events, BLIND), method.recover(events, BLIND)
     assert first.diagnostics["epochs"] < method.epochs
     assert first.scores.nnz

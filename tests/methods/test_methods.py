@@ -11,7 +11,7 @@ from scipy import optimize
 import hawkesbench as hb
 import twins
 from hawkesbench.plugins.checks import CHECKS, Breach
-from helpers import BLIND, draw, wrong_edges
+from helpers import BLIND, TORCH_DEVICES, draw, wrong_edges
 
 MAIN = ["bayes", "two_stage", "tick_lasso", "neural_granger"]
 REAL = [*MAIN, "lasso_ls", "adm4"]
@@ -104,9 +104,10 @@ def test_the_graph_survives_long_runs_and_other_units(name):
 
 
 @pytest.mark.parametrize("name", ["bayes", "lasso_ls"])
-def test_the_pytorch_path_gives_the_same_fit(name):
+@pytest.mark.parametrize("device", TORCH_DEVICES)
+def test_the_pytorch_path_gives_the_same_fit(name, device):
     events = draw("quiet", 20, 900, 0).events
-    compiled, other = (load(name, device=device).recover(events, BLIND) for device in ("cpu", "torch:cpu"))
+    compiled, other = (load(name, device=place).recover(events, BLIND) for place in ("cpu", device))
     assert compiled.edges.nnz > 30
     assert other.weights.toarray() == pytest.approx(compiled.weights.toarray(), abs=1e-3)
 

@@ -3,12 +3,12 @@ import pytest
 
 import hawkesbench as hb
 import twins
-from helpers import draw
+from helpers import TORCH_DEVICES, draw
 
 HINTS = hb.Hints(1.0, 2, 0.2)
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch:cpu"])
+@pytest.mark.parametrize("device", ["cpu", *TORCH_DEVICES])
 @pytest.mark.parametrize(
     "options",
     [{"h": 0.1, "R": 50, "m": 4}, {"h": 0.25, "R": 1.5, "m": 3}, {"h": 0.1, "m": 99}, {"scaling": "paper"}, {}],

@@ -6,6 +6,7 @@ import numpy as np
 
 from hawkesbench.compiling import compiled
 from hawkesbench.kernels.binning import Binning, Stream
+from hawkesbench.kernels.devices import Block, beside
 from hawkesbench.kernels.ranking import RunningBest
 from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import FLUSH_AFTER, NEGLIGIBLE, TILE, add_row, aligned_rows, flush_row
@@ -31,8 +32,9 @@ class Bins(Binning):
         """``Y' Z``, (d, d) in float32, and the (d,) column sums of Z."""
         sums, z_sums = np.empty((self.d, self.d), np.float32), np.empty(self.d)
 
-        def keep(targets: slice, sources: slice, block: np.ndarray, own_z_sums: np.ndarray) -> None:
-            sums[targets, sources], z_sums[sources] = block, own_z_sums
+        def keep(targets: slice, sources: slice, block: Block, own_z_sums: np.ndarray) -> None:
+            sums[targets, sources] = block.cpu() if self.device else block
+            z_sums[sources] = own_z_sums
 
         self._cross_blocks(keep)
         return sums, z_sums
@@ -44,14 +46,15 @@ class Bins(Binning):
         """
         best, z_means, nodes = RunningBest(self.d, m), np.empty(self.d), np.arange(self.d)
 
-        def keep(targets: slice, sources: slice, block: np.ndarray, z_sums: np.ndarray) -> None:
+        def keep(targets: slice, sources: slice, block: Block, z_sums: np.ndarray) -> None:
             z_means[sources] = z_sums / self.n
-            best.offer(block - np.outer(self.y_sums[targets], z_means[sources]), nodes[targets], sources.start)
+            chance = beside(block, self.y_sums[targets, None]) * beside(block, z_means[sources])
+            best.offer(block - chance, nodes[targets], sources.start)
 
         self._cross_blocks(keep)
         return best.columns, best.scores, z_means
 
-    def _cross_blocks(self, take: Callable[[slice, slice, np.ndarray, np.ndarray], None]) -> None:
+    def _cross_blocks(self, take: Callable[[slice, slice, Block, np.ndarray], None]) -> None:
         """Hand over blocks of ``Y' Z``: their targets and sources, the block, and those sources' sums of Z."""
         everyone = slice(0, self.d)
         if self.device:

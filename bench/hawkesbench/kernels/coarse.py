@@ -6,7 +6,7 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_features
 
 from hawkesbench.compiling import compiled
-from hawkesbench.kernels.devices import deterministic, torch_device
+from hawkesbench.kernels.devices import Block, deterministic, torch_device
 from hawkesbench.kernels.states import States
 from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import NEGLIGIBLE
@@ -15,6 +15,8 @@ from hawkesbench.kernels.tiles import NEGLIGIBLE
 BIN = 0.5
 # The two matrices of a product hold at most this many numbers each, and it has at most this many rows and columns.
 _ELEMENTS, _MOST_NODES = 1 << 25, 4096
+# The host makes all counts again for each block of sources, so on a device a block is this many times as wide: 2 GB.
+_WIDER_ON_A_DEVICE = 32
 
 
 def has_bfloat16() -> bool:
@@ -27,12 +29,12 @@ def coarse_blocks(
     states: States,
     weights: dict[int, np.ndarray | None],
     device: str,
-    take: Callable[[np.ndarray, slice, np.ndarray], None],
+    take: Callable[[np.ndarray, slice, Block], None],
 ) -> None:
     """Hand ``take`` blocks of the sums of ``X_j - mean`` over the events of the targets that ``weights`` lists.
 
     A target's value is a factor for each of its events, or None for 1. ``take`` gets the targets, the sources and
-    the block.
+    the block, which is a tensor unless the device is "cpu".
     """
     import torch
 
@@ -45,19 +47,30 @@ def coarse_blocks(
     def matrix(nodes: np.ndarray, fill: Callable[[int, np.ndarray], None]) -> torch.Tensor:
         rows = np.zeros((len(nodes), bins), np.float32)
         thread_map(lambda line: fill(nodes[line], rows[line]), range(len(nodes)))
-        return torch.from_numpy(rows).to(place, precision)
+        return torch.from_numpy(rows).to(place).to(precision)
 
     def fill_states(node: int, row: np.ndarray) -> None:
         _mean_states(states.times_of(node), width, means[node], row)
 
     def fill_counts(node: int, row: np.ndarray) -> None:
-        row[:] = np.bincount((states.times_of(node) / width).astype(int), weights[node], bins)
+        _counts(states.times_of(node), weights[node], width, row)
 
-    for first in range(0, d, step):
-        sources = slice(first, first + step)
-        centred = matrix(np.arange(d)[sources], fill_states)
-        for own in np.array_split(targets, -(-len(targets) // step)):
-            take(own, sources, (matrix(own, fill_counts) @ centred.T).float().cpu().numpy())
+    def pieces(nodes: np.ndarray) -> list[np.ndarray]:
+        return np.array_split(nodes, -(-len(nodes) // step))
+
+    span = step if device == "cpu" else step * _WIDER_ON_A_DEVICE
+    for first in range(0, d, span):
+        sources = slice(first, first + span)
+        centred = torch.cat([matrix(own, fill_states) for own in pieces(np.arange(d)[sources])])
+        for own in pieces(targets):
+            block = (matrix(own, fill_counts) @ centred.T).float()
+            take(own, sources, block.numpy() if device == "cpu" else block)
+
+
+@compiled()
+def _counts(times: np.ndarray, weights: np.ndarray | None, width: float, row: np.ndarray) -> None:
+    for e, time in enumerate(times):
+        row[int(time / width)] += 1 if weights is None else weights[e]
 
 
 @compiled(fastmath=True)

@@ -3,12 +3,22 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from hawkesbench.errors import InputError, Skip
 
 if TYPE_CHECKING:
     import torch
+
+# Part of a matrix over pairs: a NumPy array, or a tensor that stays on its device. Arithmetic is the same on both.
+type Block = Any
+
+
+def beside(block: Block, values: np.ndarray) -> Block:
+    """The values in a form that can be combined with the block."""
+    return values if isinstance(block, np.ndarray) else block.new_tensor(values)
 
 
 def torch_device(name: str) -> "torch.device":

@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from hawkesbench.compiling import compiled
+from hawkesbench.kernels.devices import Block
 
 
 def top_k(scores: np.ndarray, k: int) -> np.ndarray:
@@ -36,21 +37,33 @@ class RunningBest:
         self.columns, self.scores = np.full((rows, m), -1), np.full((rows, m), -np.inf)
         self._lock = threading.Lock()
 
-    def offer(self, block: np.ndarray, rows: np.ndarray, first_column: int) -> None:
-        """Blocks may come in any order, and from any thread."""
+    def offer(self, block: Block, rows: np.ndarray, first_column: int) -> None:
+        """Blocks may come in any order, and from any thread. A NaN is passed over.
+
+        Only the best of a tensor leave its device, which chooses among its own equal scores.
+        """
+        if isinstance(block, np.ndarray):
+            places = np.broadcast_to(np.arange(block.shape[1]), block.shape)
+        else:
+            best = block.nan_to_num(-np.inf).topk(min(self.columns.shape[1], block.shape[1])).indices
+            block, places = block.gather(1, best).cpu().numpy(), best.cpu().numpy()
         with self._lock:
-            _insert(np.ascontiguousarray(block), rows, first_column, self.columns, self.scores)
+            _insert(np.ascontiguousarray(block), (rows, places, first_column), self.columns, self.scores)
 
 
 @compiled()
-def _insert(block: np.ndarray, rows: np.ndarray, first_column: int, columns: np.ndarray, scores: np.ndarray) -> None:
+def _insert(
+    block: np.ndarray, where: tuple[np.ndarray, np.ndarray, int], columns: np.ndarray, scores: np.ndarray
+) -> None:
+    rows, places, first_column = where
     m = columns.shape[1]
     for line, row in enumerate(rows):
         least = scores[row, m - 1]
         for offset in range(block.shape[1]):
-            score, column, place = block[line, offset], first_column + offset, m
+            score = block[line, offset]
             if not score >= least:
                 continue
+            column, place = first_column + places[line, offset], m
             while place and (score, -column) > (scores[row, place - 1], -columns[row, place - 1]):
                 place -= 1
                 if place + 1 < m:

@@ -4,6 +4,7 @@ import numpy as np
 
 from hawkesbench.kernels.coarse import BIN, coarse_blocks, has_bfloat16
 from hawkesbench.kernels.cross import cross_tiles
+from hawkesbench.kernels.devices import Block, beside
 from hawkesbench.kernels.ranking import RunningBest
 from hawkesbench.kernels.states import States, per_event
 from hawkesbench.kernels.threads import thread_map
@@ -35,18 +36,19 @@ def shortlists(
     by_source = _inverse_deviations(states)
     skew_by_source = (np.maximum(states.integrals, 1e-30) ** -0.5 / 3).astype(np.float32)
 
-    def rank(rows: np.ndarray, sources: slice, excess: np.ndarray) -> None:
-        z = np.multiply(excess, by_source[sources], dtype=np.float32)
+    def rank(rows: np.ndarray, sources: slice, excess: Block) -> None:
+        of_targets = beside(excess, by_target[rows, None])
+        z = excess * beside(excess, by_source[sources])
         lowest.offer(-z, rows, sources.start)
-        z *= by_target[rows, None]
+        z *= of_targets
         # Bernstein's allowance for few coincidences, or nodes that seldom fire would fill every list by chance.
-        size = np.abs(z)
-        z *= size / (1 + size * np.outer(by_target[rows], skew_by_source[sources]))
+        size = abs(z)
+        z *= size / (1 + size * (of_targets * beside(excess, skew_by_source[sources])))
         highest.offer(z, rows, sources.start)
 
     def rank_moments(sources: slice, moments: np.ndarray) -> None:
         chance = np.outer(events.counts[targets], states.integrals[sources] / events.T)
-        rank(targets, sources, moments[targets] - chance)
+        rank(targets, sources, (moments[targets] - chance).astype(np.float32))
 
     bins = states.windows[-1, 1] * states.beta / BIN
     if device != "cpu" or bins < events.counts[targets].mean() * _BINS_FOR_AN_EVENT[has_bfloat16()]:

@@ -66,9 +66,13 @@ class Inputs:
         counts = self.events.counts[targets]
         at_events = torch.zeros(len(targets), len(self.on_grid), int(counts.max()), device=self.device)
         weights = torch.zeros(len(targets), int(counts.max()), device=self.device)
-        for place, (target, count) in enumerate(zip(targets, counts, strict=True)):
-            at_events[place, :, :count] = (self._filters(self.states[0].times_of(target)) - self.centre) * self.scale
-            weights[place, :count] = 1 / count
+
+        def fill(place: int) -> None:
+            filters = self._filters(self.states[0].times_of(targets[place]))
+            at_events[place, :, : counts[place]] = (filters - self.centre) * self.scale
+            weights[place, : counts[place]] = 1 / counts[place]
+
+        hb.kernels.thread_map(fill, range(len(targets)))
         at_rest = -(self.centre * self.scale)[:, 0]
         return Batch(at_events, weights, self.on_grid, self.grid_weights, at_rest, len(self.states))
 
