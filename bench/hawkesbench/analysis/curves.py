@@ -4,7 +4,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from hawkesbench.analysis.statistics import Crossing, Threshold, crossing, means
 from hawkesbench.analysis.trials import Collector, NamedRows, Trials
 from hawkesbench.errors import InputError
 
-Key = TypeVar("Key", bound=Hashable)
 LEVELS = (0.5, 0.9)
 _NOT_AVERAGED = ("T", "T_over_log_d", "trial", "finished", "exact", "screened", "graph_probability")
 _IDENTITY = (
@@ -187,7 +186,7 @@ def in_order(curves: Iterable[Curve]) -> list[Curve]:
     return sorted(curves, key=lambda curve: (curve.setting, curve.hints, curve.variant, curve.d, curve.key))
 
 
-def grouped(curves: Iterable[Curve], key: Callable[[Curve], Key]) -> dict[Key, list[Curve]]:
+def grouped[Key: Hashable](curves: Iterable[Curve], key: Callable[[Curve], Key]) -> dict[Key, list[Curve]]:
     groups = defaultdict(list)
     for curve in curves:
         groups[key(curve)].append(curve)

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -111,7 +112,9 @@ def launch(arguments: list[str], desk: Desk | None = None) -> None:
         if "=" not in argument or argument.startswith("-") or before in ("-sc", "--shell-completion")
     ]
     sys.argv = ["hawkesbench", *flags, *(argument for argument in arguments if argument not in flags)]
-    hydra.main(CONFIGS, "config", version_base="1.3")(hawkesbench)()
+    # argparse insists that each help be a string, and one of Hydra 1.3's is made on demand.
+    with mock.patch.object(argparse.ArgumentParser, "_check_help"):
+        hydra.main(CONFIGS, "config", version_base="1.3")(hawkesbench)()
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import sys
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pydantic
 from pydantic_core import to_jsonable_python
@@ -20,7 +20,6 @@ from hawkesbench.plugins.metric import Metric
 from hawkesbench.plugins.scenario import Scenario
 
 Kind = Literal["method", "scenario", "metric"]
-Options = TypeVar("Options")
 _BASES = {"method": Method, "scenario": Scenario, "metric": Metric}
 DEFAULT_METHOD = "bayes"
 RESERVED_OPTIONS = {"plugin", "label"}
@@ -59,7 +58,7 @@ def find(kind: Kind, name: str) -> type[Any]:
         raise InputError(f"the {kind} {name} cannot be loaded: {explain(error)}") from error
     if not _implements(kind, cls):
         raise InputError(f"the {kind} {name} must be a complete subclass of hawkesbench.{_BASES[kind].__name__}")
-    own = vars(cls).get("__annotations__", {})
+    own = inspect.get_annotations(cls)
     if "__dataclass_fields__" not in vars(cls) and any("ClassVar" not in str(hint) for hint in own.values()):
         raise InputError(f"the {kind} {name} declares options, so it needs @dataclass(frozen=True)")
     if clash := RESERVED_OPTIONS & {field.name for field in dataclasses.fields(cls)}:
@@ -67,7 +66,7 @@ def find(kind: Kind, name: str) -> type[Any]:
     return cls
 
 
-def build(cls: type[Options], options: dict[str, Any], what: str) -> Options:
+def build[Options](cls: type[Options], options: dict[str, Any], what: str) -> Options:
     """An instance of a dataclass, with names, types and ranges checked."""
     known = [field.name for field in dataclasses.fields(cls)]  # type: ignore[arg-type]
     for name in options:

@@ -72,9 +72,6 @@ def _essential(node: ast.AST, field: str) -> Any:
     value = getattr(node, field, None)
     if field == "body" and isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
         return node.body[1:]
-    if isinstance(node, ast.JoinedStr):
-        # Some releases of Python 3.12 leave empty strings in a format specification.
-        return [part for part in node.values if not (isinstance(part, ast.Constant) and part.value == "")]
     return value
 
 

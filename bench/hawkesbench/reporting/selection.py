@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from hawkesbench.reporting.looks import Look, looks_of
 from hawkesbench.running.published import outdated
 from hawkesbench.running.store import stream_records
 
-Results: TypeAlias = str | Path | Iterable[str | Path] | pd.DataFrame
+type Results = str | Path | Iterable[str | Path] | pd.DataFrame
 
 
 @dataclass(frozen=True)

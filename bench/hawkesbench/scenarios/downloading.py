@@ -37,7 +37,7 @@ def _download(address: str, checksums: dict[str, str], folder: Path) -> None:
             return
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             downloader(address, f"{scratch}/all.tar.gz", None)
-            # The checksums are those of the members, and before Python 3.12 pooch's Untar lets one land anywhere.
+            # The checksums are those of the members, so the archive itself is not yet trusted.
             shutil.unpack_archive(f"{scratch}/all.tar.gz", scratch, filter="data")
             members = {path.name: path for path in Path(scratch).rglob("*") if path.is_file()}
             for name, checksum in checksums.items():

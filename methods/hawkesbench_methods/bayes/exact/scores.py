@@ -1,7 +1,7 @@
 """The likelihood's score in each source's weight, and its covariance: for all sources, or for a shortlist."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,7 +14,6 @@ from hawkesbench_methods.bayes.limits import MOST_FOR_ALL_PAIRS
 SHORTLIST = 32
 # For some targets, the mean rate over the intensity at each of their events.
 Weights = dict[int, np.ndarray]
-Result = TypeVar("Result")
 
 
 class Scores(NamedTuple):
@@ -46,7 +45,7 @@ class AllPairs:
         rate = states.events.counts[target] / states.events.T
         return Scores(self._sources, self._moments[target].astype(float) / rate - states.integrals, self._covariance)
 
-    def for_each(self, function: Callable[[int], Result], targets: list[int]) -> list[Result]:
+    def for_each[Result](self, function: Callable[[int], Result], targets: list[int]) -> list[Result]:
         """Apply a function that calls `of`. That is so quick here that threads would only wait for each other."""
         return [function(target) for target in targets]
 
@@ -77,7 +76,7 @@ class Shortlisted:
         np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), least))
         return Scores(sources, weighted.sum(axis=1).astype(float) / rate, covariance)
 
-    def for_each(self, function: Callable[[int], Result], targets: list[int]) -> list[Result]:
+    def for_each[Result](self, function: Callable[[int], Result], targets: list[int]) -> list[Result]:
         with threadpool_limits(1, "blas"):
             return kernels.thread_map(function, targets)
 
