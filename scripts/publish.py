@@ -10,10 +10,10 @@ from pathlib import Path
 
 from hawkesbench.analysis.curves import Curve, crosses
 from hawkesbench.analysis.tables import model_class
+from hawkesbench.files import write_whole
 from hawkesbench.reporting import cell_charts, diagnostic_charts, law_charts
 from hawkesbench.reporting.charts import Chart
 from hawkesbench.reporting.drawing import figure_of, rendered
-from hawkesbench.reporting.files import write_whole
 from hawkesbench.reporting.gallery import GAP_NODES
 from hawkesbench.reporting.selection import Selection, select
 from hawkesbench.running import published

@@ -21,6 +21,7 @@ from omegaconf import DictConfig, OmegaConf
 from hawkesbench.cli import config
 from hawkesbench.cli.sweep import CONFIGS, expand, quoted, with_plugin_files
 from hawkesbench.errors import InputError, explain
+from hawkesbench.files import write_text
 from hawkesbench.reporting.wandb_mirror import Mirror
 from hawkesbench.running.job import Job
 from hawkesbench.running.replay import describe_failures, failure_groups
@@ -58,9 +59,7 @@ class Desk:
         except (InputError, OSError) as error:
             receipt = {"error": str(error)}
         try:
-            draft = order.with_suffix(".part")
-            draft.write_text(json.dumps(receipt))
-            draft.rename(order.with_suffix(".json"))
+            write_text(order.with_suffix(".json"), json.dumps(receipt))
             order.unlink()
         except OSError as error:
             print(f"hawkesbench run: {error}", file=sys.stderr)

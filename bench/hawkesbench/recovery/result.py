@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hawkesbench.errors import InputError
+from hawkesbench.files import write_whole
 from hawkesbench.reading.cells import label, listing
 from hawkesbench.recovery.evidence import weigh
 from hawkesbench.recovery.findings import Findings
 from hawkesbench.recovery.inspection import what_was_read, what_was_wrong
 from hawkesbench.recovery.outputs import MARK, output_paths, require_free
 from hawkesbench.recovery.verdict import against_truth, long_enough, what_was_found
-from hawkesbench.reporting.files import write_csv, write_whole
+from hawkesbench.reporting.spreadsheets import write_csv
 
 if TYPE_CHECKING:
     import networkx

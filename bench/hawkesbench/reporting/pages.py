@@ -17,7 +17,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
-from hawkesbench.reporting.files import write_text
+from hawkesbench.files import write_text
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hawkesbench.reporting"), autoescape=True, trim_blocks=True, lstrip_blocks=True

@@ -5,12 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from hawkesbench.analysis.tables import NAMES, Tables
+from hawkesbench.files import write_text, write_whole
 from hawkesbench.reporting import gallery, latex
 from hawkesbench.reporting.charts import Chart
 from hawkesbench.reporting.drawing import figure_of, rendered
-from hawkesbench.reporting.files import write_csv, write_text, write_whole
 from hawkesbench.reporting.report_page import write_report_page
 from hawkesbench.reporting.selection import Selection
+from hawkesbench.reporting.spreadsheets import write_csv
 from hawkesbench.running.draws import digest
 
 # A panel takes about a fifth of a second. The page has them all, so only so many are drawn unasked.

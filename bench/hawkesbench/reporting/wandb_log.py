@@ -16,7 +16,7 @@ from hawkesbench.analysis.editions import latest, told_apart
 from hawkesbench.analysis.records import Record
 from hawkesbench.analysis.tables import Tables
 from hawkesbench.errors import InputError
-from hawkesbench.reporting.files import write_text
+from hawkesbench.files import write_text
 from hawkesbench.reporting.selection import select
 from hawkesbench.reporting.wandb_content import LENGTH, TRAINING_STEP, RunContent, curve_run, summary_run
 from hawkesbench.reporting.wandb_settings import SUPERSEDED, Sent, WandbSettings, import_wandb

@@ -3,7 +3,6 @@
 import dataclasses
 import io
 import json
-import uuid
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from scipy import sparse
 
 from hawkesbench.analysis.records import Record
 from hawkesbench.errors import InputError
+from hawkesbench.files import write_text, write_whole
 from hawkesbench.plugins.estimate import Estimate
 from hawkesbench.running.draws import Trial
 
@@ -34,12 +34,8 @@ class KeptEstimates:
 
     def save(self, trial: Trial, content: bytes, recipe: Record) -> None:
         """``content`` is from `packed`, and ``recipe`` says how to draw the curve's events again."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        files = {self._folder / "scenario.json": json.dumps(recipe).encode(), self._path(trial): content}
-        for path, whole in files.items():
-            draft = self._folder / f".{uuid.uuid4().hex}.part"
-            draft.write_bytes(whole)
-            draft.replace(path)
+        write_text(self._folder / "scenario.json", json.dumps(recipe))
+        write_whole(self._path(trial), content)
 
     def load(self, trial: Trial) -> Estimate:
         path = self._path(trial)

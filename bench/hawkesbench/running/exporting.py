@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from hawkesbench.errors import InputError
+from hawkesbench.files import write_text
 from hawkesbench.model.events import Events
 from hawkesbench.plugins.scenario import Instance
 from hawkesbench.running.draws import Trial, observed
@@ -58,9 +59,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    draft = folder / f".{MANIFEST}.part"
-    draft.write_text(json.dumps(manifest, indent=1))
-    draft.replace(folder / MANIFEST)
+    write_text(folder / MANIFEST, json.dumps(manifest, indent=1))
 
 
 def _earlier_trials(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hawkesbench.analysis.records import CEILING, Record
+from hawkesbench.files import write_whole
 from hawkesbench.plugins.presets import resolve
 from hawkesbench.plugins.registry import Kind, find, installed
 from hawkesbench.running.cell import keyed, revision
@@ -50,12 +51,9 @@ def pack(records: Iterable[Record], folder: Path = FOLDER) -> None:
     by_method: dict[str, dict[tuple, Record]] = defaultdict(dict)
     for record in map(_public, records):
         by_method[record["method"]][record["curve"], *trial_key(record)] = record
-    (folder / "records").mkdir(parents=True, exist_ok=True)
     for method, own in by_method.items():
         lines = [json.dumps(own[key], separators=(",", ":")) + "\n" for key in sorted(own)]
-        draft = folder / f".{method}.part"
-        draft.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
-        draft.replace(folder / "records" / f"{method}.jsonl.gz")
+        write_whole(folder / "records" / f"{method}.jsonl.gz", gzip.compress("".join(lines).encode(), mtime=0))
 
 
 def outdated(record: Record) -> str:
