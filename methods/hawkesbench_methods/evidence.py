@@ -10,18 +10,10 @@ def clear_z(d: int) -> float:
     return float(np.sqrt(4 * np.log(d) + 5))
 
 
-def source_spread(events: hb.Events, beta: float) -> np.ndarray:
-    """(d,) the integral of each state's squared deviation from its mean."""
-    states = hb.kernels.States(events, beta)
-    own = np.array([states.at_events(node, [node]).sum(dtype=float) for node in range(events.d)])
-    spread = (2 * own + events.counts) / (2 * beta) - states.integrals**2 / events.T
-    # Half that of a Poisson stream, since the formula ignores the ends of the windows and can turn negative.
-    return np.maximum(spread, events.counts / (4 * beta))
-
-
 def weight_errors(events: hb.Events, beta: float) -> np.ndarray:
     """(d, d) the standard error of a weight ``theta`` where there is no edge; infinite for a silent node."""
-    information = np.outer(events.T / np.maximum(events.counts, 1) * (events.counts > 0), source_spread(events, beta))
+    spread = hb.kernels.States(events, beta).spread
+    information = np.outer(events.T / np.maximum(events.counts, 1) * (events.counts > 0), spread)
     with np.errstate(divide="ignore"):
         return information**-0.5
 

@@ -8,7 +8,7 @@ from pydantic import PositiveFloat
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.evidence import clear_z, source_spread
+from hawkesbench_methods.evidence import clear_z
 from hawkesbench_methods.warm_up import warm_up
 
 
@@ -36,8 +36,9 @@ class Correlation(hb.Method):
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         beta, rates = hints.need("beta"), events.counts / events.T
-        excess = hb.kernels.cross_moments(events, beta) - np.outer(rates, hb.kernels.States(events, beta).integrals)
-        spread = np.maximum(source_spread(events, beta), 1e-300)
+        states = hb.kernels.States(events, beta)
+        excess = hb.kernels.cross_moments(events, beta) - np.outer(rates, states.integrals)
+        spread = np.maximum(states.spread, 1e-300)
         z = excess / np.sqrt(np.outer(np.maximum(rates, 1 / events.T), spread))
         edges = z > self.strength * clear_z(events.d)
         if hints.theta_min:

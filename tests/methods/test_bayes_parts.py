@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import logsumexp
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.acyclic import closing_cycles
+from hawkesbench.kernels import closing_cycles
 from hawkesbench_methods.bayes.pairs import degrees
 from hawkesbench_methods.bayes.pairs.counting import centred_counts
 from hawkesbench_methods.bayes.pairs.curves import Sheet

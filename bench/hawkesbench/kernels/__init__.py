@@ -1,6 +1,7 @@
 """Fast building blocks for methods: states at events, cross moments, binned sums and the row likelihood."""
 
 from hawkesbench.compiling import compiled
+from hawkesbench.kernels.acyclic import closing_cycles
 from hawkesbench.kernels.binned import Bins
 from hawkesbench.kernels.cross import cross_moments, state_covariance
 from hawkesbench.kernels.decay import estimate_decay
@@ -26,6 +27,7 @@ __all__ = [
     "Flaw",
     "Mended",
     "States",
+    "closing_cycles",
     "compiled",
     "cross_moments",
     "deterministic",

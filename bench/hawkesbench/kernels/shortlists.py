@@ -7,7 +7,6 @@ from hawkesbench.kernels.cross import cross_tiles
 from hawkesbench.kernels.devices import Block, beside
 from hawkesbench.kernels.ranking import RunningBest
 from hawkesbench.kernels.states import States, per_event
-from hawkesbench.kernels.threads import thread_map
 
 # For each source, an event in the exact pass takes as long as this many bins in a product: in float32, in bfloat16.
 _BINS_FOR_AN_EVENT = (5, 20)
@@ -33,7 +32,7 @@ def shortlists(
     highest, lowest = RunningBest(events.d, size), RunningBest(events.d, _LOWEST)
     # A pair's figures are products of one factor for the target and one for the source. A silent node ranks nowhere.
     by_target = (np.where(events.counts > 0, events.counts / events.T, np.nan) ** -0.5).astype(np.float32)
-    by_source = _inverse_deviations(states)
+    by_source = (np.where(events.counts > 0, states.spread, np.nan) ** -0.5).astype(np.float32)
     skew_by_source = (np.maximum(states.integrals, 1e-30) ** -0.5 / 3).astype(np.float32)
 
     def rank(rows: np.ndarray, sources: slice, excess: Block) -> None:
@@ -57,15 +56,3 @@ def shortlists(
         cross_tiles(events, states.beta, None if weights is None else per_event(events, weights), rank_moments)
     listed = np.hstack([highest.columns, lowest.columns])
     return {target: np.unique(listed[target][listed[target] >= 0]) for target in factors}
-
-
-def _inverse_deviations(states: States) -> np.ndarray:
-    """(d,) one over the root of the integral of each ``(X_j - mean)^2``; NaN for a silent node."""
-    events = states.events
-    own_past = np.array(thread_map(lambda node: states.at_events(node, [node]).sum(dtype=float), range(events.d)))
-    area = states.area(2 * states.beta)
-    poisson = events.counts * area
-    variances = poisson + 2 * own_past * area - states.integrals**2 / events.T
-    # The ends of the windows are left out, so a train as regular as a clock could come out below 0.
-    variances = np.where(events.counts > 0, np.maximum(variances, poisson / 4), np.nan)
-    return (variances**-0.5).astype(np.float32)

@@ -1,10 +1,12 @@
 """The state X at chosen times."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from hawkesbench.compiling import compiled
+from hawkesbench.kernels.threads import thread_map
 from hawkesbench.kernels.tiles import NEGLIGIBLE
 from hawkesbench.model.events import Events
 
@@ -52,6 +54,16 @@ class States:
         self._trains = _by_node(times, events.nodes, self._pointers, x0, self.beta, self._ends[-1])
         # dX = -beta X dt + dN, integrated.
         self.integrals = (events.counts + x0 - self.at_ends().sum(axis=1)) * self.area(self.beta)
+
+    @cached_property
+    def spread(self) -> np.ndarray:
+        """(d,) the integral of each ``(X_j - mean)^2``."""
+        events = self.events
+        own_past = np.array(thread_map(lambda node: self.at_events(node, [node]).sum(dtype=float), range(events.d)))
+        area = self.area(2 * self.beta)
+        spread = (2 * own_past + events.counts) * area - self.integrals**2 / events.T
+        # The ends of the windows are left out, so a regular train could come out below 0. It gets half of Poisson's.
+        return np.maximum(spread, events.counts * area / 2)
 
     def area(self, decay: float) -> float:
         """The integral of ``exp(-decay t)`` over ``t > 0``."""

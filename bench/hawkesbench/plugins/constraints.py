@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from hawkesbench.kernels.acyclic import closing_cycles
 from hawkesbench.model.hints import Hints
 from hawkesbench.plugins.estimate import Estimate
 
@@ -22,7 +23,7 @@ def constrained(estimate: Estimate, hints: Hints) -> Estimate:
     optional = found - set(hints.known) - set(hints.forbidden)
     if hints.acyclic:
         ranked = sorted(optional, key=lambda pair: (-estimate.scores[pair], pair))
-        optional = _without_cycles(hints.known, ranked)
+        optional = _without_cycles([*hints.known, *ranked], estimate.edges.shape[0])
     kept = optional | set(hints.known)
     if kept == found:
         return estimate
@@ -33,13 +34,8 @@ def constrained(estimate: Estimate, hints: Hints) -> Estimate:
     return replace(estimate, edges=edges, weights=weights, graph_probability=None, notes=(*estimate.notes, note))
 
 
-def _without_cycles(known: tuple[Pair, ...], ranked: list[Pair]) -> set[Pair]:
-    """Take the ranked pairs in turn, but for those that would close a cycle other than a self-loop."""
-    import networkx
-
-    graph = networkx.DiGraph(known)
-    for target, source in ranked:
-        graph.add_nodes_from((target, source))
-        if target == source or not networkx.has_path(graph, source, target):
-            graph.add_edge(target, source)
-    return set(graph.edges) - set(known)
+def _without_cycles(ranked: list[Pair], d: int) -> set[Pair]:
+    """Take the pairs in turn, but for those that would close a cycle other than a self-loop."""
+    targets, sources = np.array(ranked, int).reshape(-1, 2).T
+    closes = closing_cycles(targets, sources, np.arange(len(ranked), 0, -1), d)
+    return {pair for pair, is_barred in zip(ranked, closes, strict=True) if not is_barred}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.acyclic import closing_cycles
+from hawkesbench.kernels import closing_cycles
 from hawkesbench_methods.bayes.assumptions import told_edges
 from hawkesbench_methods.bayes.pairs.beliefs import Beliefs, believe
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
