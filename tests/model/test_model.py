@@ -93,17 +93,18 @@ def test_bad_values_are_named(make, message):
 
 
 @given(small_events(sequences=3))
-def test_sequences_survive_splitting_joining_and_reversing(events):
-    for same in (hb.Events.join(list(events.split())), events.reversed().reversed()):
-        assert np.array_equal(same.times, events.times)
-        assert np.array_equal(same.offsets, events.offsets)
+def test_sequences_survive_splitting_and_joining(events):
+    same = hb.Events.join(list(events.split()))
+    assert np.array_equal(same.times, events.times)
+    assert np.array_equal(same.offsets, events.offsets)
     assert [len(times) for times in events.by_node()] == events.counts.tolist()
 
 
 def test_sites_and_inputs_follow_their_events_through_sorting_joining_and_splitting():
     part = hb.Events([2.0, 1.0], [0, 1], 2, 5.0, sites=[2, 0], links=np.eye(3, k=1) + np.eye(3))
     part = part.with_inputs(hb.Events([0.5], [0], 1, 5.0))
-    joined = hb.Events.join([part, part.reversed()])
+    other = hb.Events([3.0, 4.0], [0, 1], 2, 5.0, sites=[2, 0]).with_inputs(hb.Events([4.5], [0], 1, 5.0))
+    joined = hb.Events.join([part, other])
     assert joined.sites.tolist() == [0, 2, 2, 0]
     assert joined.links.toarray().tolist() == (np.eye(3, k=1) + np.eye(3, k=-1)).tolist()
     assert joined.inputs.times.tolist() == [0.5, 9.5]

@@ -194,17 +194,6 @@ class Events:
         """All events as those of a single node."""
         return self._with(nodes=frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
 
-    def reversed(self) -> "Events":
-        """The recording played backwards."""
-        return self._with(
-            times=frozen(self.T - self.times[::-1], float),
-            nodes=frozen(self.nodes[::-1], np.int32),
-            bounds=frozen(self.T - self.bounds[::-1], float),
-            offsets=frozen(len(self) - self.offsets[::-1], np.int64),
-            sites=None if self.sites is None else frozen(self.sites[::-1], np.int32),
-            inputs=None if self.inputs is None else self.inputs.reversed(),
-        )
-
     def _with(self, **changes: Any) -> "Events":
         other = object.__new__(Events)
         vars(other).update({**vars(self), "x0": None, **changes})

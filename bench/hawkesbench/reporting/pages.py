@@ -34,7 +34,7 @@ def write_page(path: Path, template: str, data: Any = None, **values: Any) -> No
     if data is not None:
         values["packed_data"] = _pack(json.dumps(data, cls=PlotlyJSONEncoder, separators=(",", ":")))
         values["packed_plotly"] = _packed_plotly()
-    write_text(path, _TEMPLATES.get_template(template).render(**values, table=_html_table, embed=_data_address))
+    write_text(path, _TEMPLATES.get_template(template).render(**values, table=_html_table))
 
 
 def columns_and_rows(table: pd.DataFrame) -> dict[str, list[Any]]:
@@ -55,7 +55,3 @@ def _pack(text: str) -> str:
 def _html_table(table: pd.DataFrame) -> Markup:
     markup = table.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format, escape=True)
     return Markup(f'<div class="table">{markup}</div>')
-
-
-def _data_address(image: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(image).decode()
