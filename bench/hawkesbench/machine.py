@@ -1,6 +1,7 @@
-"""The cores and the memory that this process may really use."""
+"""The cores, the memory and the terminal that this process really has."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def machine_memory() -> float:
 def usable_memory() -> float:
     """The bytes that one fit may take. It does not depend on the number of cores."""
     return USABLE_SHARE * machine_memory()
+
+
+def refresh_seconds() -> float:
+    """How often a progress bar is drawn. A log file keeps every drawing."""
+    return 0.2 if sys.stderr.isatty() else 5.0
 
 
 def cgroup_limits(root: Path = Path("/")) -> Iterator[int]:

@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 from numba.core import event
 from tqdm import tqdm
 
+from hawkesbench.machine import refresh_seconds
+
 # A run that ends sooner needs no bar.
 _QUIET_SECONDS = 1.5
 
@@ -29,7 +31,7 @@ def progress_bar() -> Iterator[None]:
     """On standard error, once a run has taken a while. It also says so when Numba has to compile."""
     log, done = logging.getLogger("hawkesbench"), threading.Event()
     layout = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
-    seconds = 0.2 if sys.stderr.isatty() else 5.0
+    seconds = refresh_seconds()
     with tqdm(total=100, bar_format=layout, delay=_QUIET_SECONDS, mininterval=seconds, miniters=0, leave=False) as bar:
         handler, level = _Bar(bar), log.level
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from hawkesbench.analysis.records import FAILURES, Record
+from hawkesbench.machine import refresh_seconds
 from hawkesbench.running.cell import Cell
 from hawkesbench.running.draws import Trial
 from hawkesbench.running.estimates import KEPT_PHASES, KeptEstimates
@@ -53,7 +54,7 @@ class Runner:
                 runnable.append(trial)
         if runnable:
             if self._progress is None:
-                self._progress = tqdm(desc=str(self.cell), total=0, unit="trial", mininterval=0.5)
+                self._progress = tqdm(desc=str(self.cell), total=0, unit="trial", mininterval=refresh_seconds())
             self._progress.total += len(runnable)
             self._supervisor.run(runnable)
         self.used.update({trial: self._stored[trial] for trial in trials})
