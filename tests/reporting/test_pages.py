@@ -5,7 +5,7 @@ import pytest
 
 from browser import opened
 from hawkesbench.reporting import pages
-from hawkesbench.reporting.files import write_csv
+from hawkesbench.reporting.spreadsheets import write_csv
 
 NAMES = ["</script><script>alert(1)</script>", '<a href="x">link</a> &amp; <b>%{x}</b>', "<img src=x onerror=alert(2)>"]
 TEMPLATE = """{% extends "page.html" %}{% block title %}{{ name }}{% endblock %}

@@ -100,7 +100,7 @@ def test_a_kernel_a_scenario_or_a_metric_changes_the_key_but_the_report_does_not
         "hawkesbench_methods/__init__.py": "True False",
         "hawkesbench_methods/adm4.py": "False False",
         "hawkesbench/cli/run.py": "False False",
-        "hawkesbench/reporting/files.py": "False False",
+        "hawkesbench/reporting/spreadsheets.py": "False False",
     }
     printed = subprocess.check_output([sys.executable, "-c", EDITS, *expected], cwd=tmp_path, text=True)
     assert dict(line.split(" ", 1) for line in printed.splitlines()) == expected
