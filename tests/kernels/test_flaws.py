@@ -84,6 +84,13 @@ def test_gaps_become_boundaries_and_sites_and_inputs_follow(lengths):
     assert mend(mended.events).events is mended.events
 
 
+def test_two_gaps_close_together_do_not_hide_the_many_others():
+    silences = np.random.default_rng(5).exponential(1, 30_000)
+    silences[500::500] = np.geomspace(5000, 200, 59)
+    silences[1010] = 3000
+    assert found(mend(events_at(np.cumsum(silences)))) == {"gap": 60}
+
+
 @pytest.mark.parametrize(("sizes", "spacing"), [([5000], 0), ([100], 0), ([900, 200, 60], 0), ([2000], 1e-6)])
 def test_bursts_of_ties_are_left_out(sizes, spacing):
     times = steady(np.random.default_rng(2))

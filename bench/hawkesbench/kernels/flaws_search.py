@@ -18,6 +18,8 @@ _APART = 5.0
 _TAIL = 9
 # Abrupt silences are gaps if they are this many times as long as every silence that is not abrupt.
 _BEYOND_NATURAL = 3.0
+# Two gaps close together each look natural. Among many gaps some two will, so this share of the longest is let pass.
+_CLOSE_TOGETHER = 0.2
 # Events this many times closer than the mean count as tied: a flushed buffer may stamp them a tick apart.
 _TIED = 1000.0
 # Stretches shorter than `_RUN` hold at most this share of a gapped recording; of a clustered one, much more.
@@ -109,7 +111,7 @@ def _spacing_around(
 
 
 def _abrupt_count(times: np.ndarray, silences: np.ndarray, order: np.ndarray) -> int:
-    """How many of the longest silences interrupt full activity, and are far longer than any that does not."""
+    """How many of the longest silences interrupt full activity, and are far longer than those that do not."""
     descending = silences[order]
     before, after = _spacing_around(times, order - 1, order, _RUN)
     before[order < _RUN] = np.inf
@@ -118,7 +120,10 @@ def _abrupt_count(times: np.ndarray, silences: np.ndarray, order: np.ndarray) ->
     before[order == 0] = 0
     after[order == len(times)] = 0
     step = silences[1:-1].min(where=silences[1:-1] > 0, initial=np.inf)
-    natural = descending[descending <= _ABRUPT * np.maximum(np.maximum(before, after), step)]
+    is_abrupt = descending > _ABRUPT * np.maximum(np.maximum(before, after), step)
+    abrupt_so_far = np.cumsum(is_abrupt)
+    passed = abrupt_so_far[abrupt_so_far >= (1 - _CLOSE_TOGETHER) * np.arange(1, len(order) + 1)].max(initial=0)
+    natural = descending[passed:][~is_abrupt[passed:]]
     return int(np.count_nonzero(descending > _BEYOND_NATURAL * natural[0])) if len(natural) else 0
 
 
