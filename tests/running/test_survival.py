@@ -144,8 +144,9 @@ def test_kills_a_full_disk_and_a_second_writer_change_no_result(tmp_path):
         alive = psutil.wait_procs(workers, timeout=3)[1]
         assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
         assert set(hb.load_results(out).status) == {"ok"}
-    # A limit on file size tears a write in the middle, as a full disk does.
-    full = start([*run, f"out={out}"], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
+    # A limit on file size tears a write in the middle, as a full disk does. The job's own order must fit within it.
+    limit = (20_000, 20_000)
+    full = start([*run, f"out={out}"], preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
     assert full.wait(120) != 0
     assert any(not path.read_bytes().endswith(b"\n") for path in out.glob("records/*"))
     assert 10 <= len(hb.load_results(out)) < 150
