@@ -1,5 +1,6 @@
 """One real sweep, and all that it leaves behind."""
 
+import importlib.util
 import re
 import shutil
 import subprocess
@@ -121,6 +122,8 @@ def test_every_named_config_composes():
     config.register()
     listed = call("list")
     for path in (ROOT / "conf").glob("*/*.yaml"):
+        if path.stem == "ray" and not importlib.util.find_spec("ray"):
+            continue
         jobs = expand([f"{path.parent.name}={path.stem}"]).jobs
         assert len({job.cell.identity["curve"] for job in jobs}) == len(jobs) > 3 * (path.parent.name == "experiment")
         assert re.search(rf"\n  {path.stem} +\w", listed)

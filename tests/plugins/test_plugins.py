@@ -1,5 +1,6 @@
 """The contract checks, installed plugins, the launchers, and the project as a package."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -135,6 +136,8 @@ def test_launchers_and_shards_give_identical_records(tmp_path, with_plugins, in_
 
 @pytest.mark.xdist_group("plugins")
 def test_a_running_ray_cluster_is_joined_and_gives_identical_records(tmp_path, with_plugins, in_turn):
+    if not importlib.util.find_spec("ray"):
+        pytest.skip("Ray is not installed")
     # Ray asks cloud metadata addresses at start, so it may only ever see a loopback interface here.
     up = "import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 0x41))"
     prefix = ["unshare", "-rn", "sh", "-c", f'"{sys.executable}" -c "{up}" && exec "$@"', "sh"]
