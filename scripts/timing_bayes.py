@@ -74,7 +74,8 @@ def most_events() -> Iterator[str]:
 
 
 def many_cells() -> Iterator[str]:
-    yield _against("tspe", _events("spiking", 400, 300.0))
+    for seconds in (300.0, 1800.0):
+        yield _against("tspe", _events("spiking", 400, seconds))
 
 
 def alarms() -> Iterator[str]:
