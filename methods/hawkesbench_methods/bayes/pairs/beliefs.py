@@ -1,6 +1,7 @@
 """From each pair's evidence to the probability of its edge, under priors that the other pairs imply."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -28,6 +29,8 @@ _SMALL = 0.4
 _PLAIN = 25.0
 # The evidence of an edge that the user knows, or forbids.
 _CERTAIN = 1e3
+# Pairs for one thread: some ten milliseconds of work.
+_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +90,9 @@ def believe(
     )
 
     def likelihoods() -> tuple[np.ndarray, np.ndarray]:
-        return _marginals(sizes, errors, relative, shape_laws, size_laws)
+        laws, sums = (shape_laws, size_laws), (np.zeros(shape_laws.shape), np.zeros(size_laws.shape))
+        hb.kernels.thread_map(partial(_add_marginals, sizes, errors, relative, laws, sums), range(0, pairs, _AT_ONCE))
+        return sums
 
     by_shape, by_size = likelihoods()
     # A node's own past is a further kind of non-edge, of either sign and any shape.
@@ -132,12 +137,18 @@ def _log_slightness(evidence: Evidence, peaks: np.ndarray) -> np.ndarray:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _marginals(
-    ratios: np.ndarray, errors: np.ndarray, nats: np.ndarray, shape_laws: np.ndarray, size_laws: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """``[sign, pair, cell]`` likelihoods: of each shape with the size summed out, and the other way round."""
-    by_shape, by_size = np.zeros(shape_laws.shape), np.zeros(size_laws.shape)
-    for pair in range(len(nats)):
+def _add_marginals(
+    ratios: np.ndarray,
+    errors: np.ndarray,
+    nats: np.ndarray,
+    laws: tuple[np.ndarray, np.ndarray],
+    sums: tuple[np.ndarray, np.ndarray],
+    first: int,
+) -> None:
+    """``[sign, pair, cell]`` likelihoods of some pairs: of each shape with the size summed out, and the reverse."""
+    shape_laws, size_laws = laws
+    by_shape, by_size = sums
+    for pair in range(first, min(first + _AT_ONCE, len(nats))):
         for shape in range(nats.shape[1]):
             if nats[pair, shape] < -_NEGLIGIBLE:
                 continue
@@ -154,4 +165,3 @@ def _marginals(
                 by_shape[sign, pair, shape] += likelihood * size_laws[sign, pair, cell]
                 by_size[sign, pair, cell] += likelihood * shape_laws[sign, pair, shape]
                 cell += 1
-    return by_shape, by_size

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import gammaln, xlogy
 
+from hawkesbench.kernels import thread_map
 from hawkesbench_methods.bayes.pairs.correlograms import Correlograms
 from hawkesbench_methods.bayes.pairs.innovations import Innovations
 
@@ -73,12 +74,15 @@ class Sheet:
         dispersion = np.outer(dispersion, dispersion)
         chance = np.maximum(data.chance[:d, :d], 1e-300)
         z = np.empty((d, d, len(data.lags) - 1), np.float32)
-        for target in range(d):
+
+        def fill(target: int) -> None:
             excess = innovations.curves[target, :d, 1:] * data.exposure[1:]
             least = _LEAST_EXPECTED * np.outer(chance[target], data.exposure[1:])
             # The noise follows the local count, which matters where coincidences are few or mostly indirect.
             expected = np.maximum(data.counts[target, :d, 1:] - excess, least)
             z[target] = _poisson_z(np.maximum(expected + excess, 0), expected) / np.sqrt(dispersion[target, :, None])
+
+        thread_map(fill, range(d))
         hidden = np.minimum(data.lags.borders.searchsorted(blur), len(data.lags) - 2)
         return cls(data, z, (chance + chance.T) / 2 / dispersion, hidden)
 

@@ -123,17 +123,28 @@ class Innovations:
         covariance, middle = self.data.covariance, self._middle
         # against[i, l] is the covariance of node i's innovations with node l's raw events, at lags of both signs.
         against = two_sided(covariance, covariance.swapaxes(0, 1))
-        for target, row in enumerate(self.rows):
+        forward = self.lags.convolution[:, middle:]
+
+        def filter_target(target: int) -> None:
+            row = self.rows[target]
             raw = two_sided(covariance[row.sources], covariance[:, row.sources].swapaxes(0, 1))
             against[target] -= (raw @ self.lags.convolver(row.kernels).swapaxes(1, 2)).sum(axis=0)
-        for source, row in enumerate(self.rows):
-            # Filtering the source is a convolution in reversed time.
+
+        def filter_source(source: int) -> None:
+            """A convolution in reversed time."""
+            row = self.rows[source]
             mirrored = self.lags.convolver(row.kernels)[:, middle::-1, ::-1]
             explained = (against[:, row.sources].swapaxes(0, 1) @ mirrored.swapaxes(1, 2)).sum(axis=0)
             self.curves[:, source] = against[:, source, middle:] - explained
-        self.variances = np.diagonal(self.curves[..., 0]).copy()
-        forward = self.lags.convolution[:, middle:]
-        for target, row in enumerate(self.rows):
+
+        def put_kernels_back(target: int) -> None:
+            row = self.rows[target]
             for source, change in zip(row.sources, row.without, strict=True):
                 mixed = change.T @ against[source, row.sources, ::-1]
                 self.curves[target, source] += np.einsum("acb,ab->c", forward, mixed)
+
+        nodes = range(len(self.rows))
+        thread_map(filter_target, nodes)
+        thread_map(filter_source, nodes)
+        self.variances = np.diagonal(self.curves[..., 0]).copy()
+        thread_map(put_kernels_back, nodes)

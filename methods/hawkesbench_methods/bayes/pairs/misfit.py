@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hawkesbench.kernels import thread_map
 from hawkesbench_methods.bayes.pairs.evidence import Evidence
 
 # A kind of misfit has a share of each of three sizes: the pair's indirect paths, which the regression explains only as
@@ -36,12 +37,14 @@ def misfit_nats(
     fitted = ((evidence.ratios / evidence.errors) ** 2 / 2).astype(np.float32)
     relative_shared = ((evidence.shared / evidence.errors) ** 2).astype(np.float32)
     precisions = (evidence.errors**-2).astype(np.float32)
-    kinds = np.zeros((len(targets), len(_KINDS)))
-    for kind, (of_paths, of_edge, of_shared) in list(enumerate(_KINDS))[1:]:
+
+    def nats_of(kind: tuple[float, float, float]) -> np.ndarray:
+        of_paths, of_edge, of_shared = kind
         variances = (of_paths**2 * echoes + (of_edge * typical) ** 2) * as_ratio
         shrinkage = 1 / (1 + variances[:, None].astype(np.float32) * precisions + of_shared**2 * relative_shared)
         nats = evidence.nats - fitted * shrinkage
         peaks = nats.max(axis=1)
         heights = np.exp(nats - peaks[:, None], dtype=np.float32) * np.sqrt(shrinkage)
-        kinds[:, kind] = peaks + np.log(heights @ shape_prior + 1e-300)
-    return kinds
+        return peaks + np.log(heights @ shape_prior + 1e-300)
+
+    return np.column_stack([np.zeros(len(targets)), *thread_map(nats_of, _KINDS[1:])])
