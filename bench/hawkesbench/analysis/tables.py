@@ -53,7 +53,7 @@ class Tables:
 
     everything: list[Curve]
 
-    def narrowed(self, methods: list[Curve]) -> "Tables":
+    def narrowed(self, methods: list[Curve]) -> Tables:
         """The tables of these curves, with the ceilings that go with them."""
         places = {(curve.setting, curve.d) for curve in methods}
         ceilings = [curve for curve in self.everything if curve.is_ceiling and (curve.setting, curve.d) in places]

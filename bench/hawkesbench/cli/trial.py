@@ -49,7 +49,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
-def _attempt(overrides: list[str], ceiling: bool) -> "Attempt":
+def _attempt(overrides: list[str], ceiling: bool) -> Attempt:
     from hawkesbench.cli.sweep import single_job
     from hawkesbench.plugins.registry import build
 
@@ -80,7 +80,7 @@ def _show_failure(error: BaseException, debug: bool) -> int:
     return 1
 
 
-def _show_outcome(attempt: "Attempt", most: int | None) -> None:
+def _show_outcome(attempt: Attempt, most: int | None) -> None:
     from hawkesbench.running.mistakes import wrong_edges
 
     outcome = attempt.outcome

@@ -21,7 +21,7 @@ def beside(block: Block, values: np.ndarray) -> Block:
     return values if isinstance(block, np.ndarray) else block.new_tensor(values)
 
 
-def torch_device(name: str) -> "torch.device":
+def torch_device(name: str) -> torch.device:
     """The device called ``name``, with or without the prefix "torch:"; `Skip` if this machine lacks it."""
     import torch
 

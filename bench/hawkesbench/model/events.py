@@ -40,7 +40,7 @@ class Events:
     offsets: np.ndarray
     sites: np.ndarray | None
     links: sparse.csr_array | None
-    inputs: "Events | None"
+    inputs: Events | None
     _labels: tuple[str, ...] | None
 
     def __init__(
@@ -83,7 +83,7 @@ class Events:
         vars(self)["_labels"] = self.labelled(labels)._labels
 
     @classmethod
-    def join(cls, sequences: Sequence["Events"]) -> "Events":
+    def join(cls, sequences: Sequence[Events]) -> Events:
         """Independent recordings of one network as one observation. Each starts from rest: ``x0`` is dropped."""
         parts = [part for sequence in sequences for part in sequence.split()]
         if len({(part.d, part._labels, part.sites is None, part.inputs is None) for part in parts}) != 1:
@@ -100,7 +100,7 @@ class Events:
     @classmethod
     def in_sequences(
         cls, times: np.ndarray, nodes: np.ndarray, d: int, lengths: np.ndarray, sizes: np.ndarray, **named: Any
-    ) -> "Events":
+    ) -> Events:
         """Like `join`, from arrays: sequence ``s`` lasts ``lengths[s]`` and has the next ``sizes[s]`` events.
 
         The times are sorted within each sequence, and count from its start. Keywords go to the constructor.
@@ -124,7 +124,7 @@ class Events:
         rows += np.arange(len(rows))
         return rows, sizes
 
-    def within(self, starts: np.ndarray, ends: np.ndarray) -> "Events":
+    def within(self, starts: np.ndarray, ends: np.ndarray) -> Events:
         """The windows of `rows_within` as sequences, and nothing else. Sites and inputs follow; ``x0`` is dropped."""
         rows, sizes = self.rows_within(starts, ends)
         times = self.times[rows]
@@ -134,7 +134,7 @@ class Events:
         inputs = None if self.inputs is None else self.inputs.within(starts, ends)
         return cut._with(sites=sites, links=self.links, inputs=inputs)
 
-    def without(self, rows: np.ndarray) -> "Events":
+    def without(self, rows: np.ndarray) -> Events:
         """The same windows, less the events with these sorted indices."""
         return self._with(
             x0=self.x0,
@@ -144,7 +144,7 @@ class Events:
             offsets=frozen(self.offsets - np.searchsorted(rows, self.offsets), np.int64),
         )
 
-    def only(self, chosen: np.ndarray) -> "Events":
+    def only(self, chosen: np.ndarray) -> Events:
         """The times of the nodes that this mask marks, in the same windows. The nodes are numbered anew."""
         rows = np.flatnonzero(chosen[self.nodes])
         return self._with(
@@ -157,7 +157,7 @@ class Events:
             _labels=None,
         )
 
-    def split(self) -> Iterator["Events"]:
+    def split(self) -> Iterator[Events]:
         """Each sequence alone, with its window starting at 0."""
         if self.sequences == 1:
             yield self
@@ -170,7 +170,7 @@ class Events:
             sites = None if self.sites is None else self.sites[rows]
             yield part._with(sites=sites, links=self.links, inputs=own_inputs)
 
-    def with_inputs(self, inputs: "Events") -> "Events":
+    def with_inputs(self, inputs: Events) -> Events:
         """The same events beside outside ones, such as stimuli, which were watched in the same windows."""
         if inputs.sequences != self.sequences or not np.allclose(inputs.bounds, self.bounds):
             raise InputError("the inputs must have the same windows as the events")
@@ -180,21 +180,21 @@ class Events:
         """A copy of ``x0``; zeros where that is unknown."""
         return np.zeros(self.d) if self.x0 is None else np.array(self.x0)
 
-    def without_x0(self) -> "Events":
+    def without_x0(self) -> Events:
         """The same events with the initial state withheld."""
         return self._with()
 
-    def labelled(self, labels: Sequence[str] | None) -> "Events":
+    def labelled(self, labels: Sequence[str] | None) -> Events:
         """The same events with these names for the nodes."""
         if labels is not None and len(labels) != self.d:
             raise InputError(f"there are {len(labels)} labels for {self.d} nodes")
         return self._with(x0=self.x0, _labels=None if labels is None else tuple(map(str, labels)))
 
-    def pooled(self) -> "Events":
+    def pooled(self) -> Events:
         """All events as those of a single node."""
         return self._with(nodes=frozen(np.zeros(len(self)), np.int32), d=1, _labels=None)
 
-    def _with(self, **changes: Any) -> "Events":
+    def _with(self, **changes: Any) -> Events:
         other = object.__new__(Events)
         vars(other).update({**vars(self), "x0": None, **changes})
         for cached in ("counts", "resolution"):

@@ -35,7 +35,7 @@ class Hints:
         if both := set(self.known) & set(self.forbidden):
             raise InputError(f"the (target, source) pair {min(both)} is both known and forbidden")
 
-    def on_track(self, track: Track) -> "Hints":
+    def on_track(self, track: Track) -> Hints:
         """The part of these hints that a track gives."""
         return {"informed": self, "blind": Hints(beta=self.beta), "none": Hints()}[track]
 

@@ -29,7 +29,7 @@ class Summary(NamedTuple):
 def summarise(source: bytes) -> Summary:
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return Summary(hashlib.sha256(source).hexdigest(), [], [], False)
     words: list[str] = []
     nodes: list[ast.AST] = []

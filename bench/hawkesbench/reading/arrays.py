@@ -126,7 +126,7 @@ def from_lists(source: Any) -> Table:
         times = stacked(trains, [f"node {node} in sequence {sequence}" for sequence, node in places])
     except InputError:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "expected a path, a DataFrame, Events, or a list with an array of times for each node"
         ) from None

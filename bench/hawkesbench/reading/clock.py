@@ -29,7 +29,7 @@ class Clock:
     unit: str | None = None
 
     @classmethod
-    def of(cls, stamps: Stamps, unit: str | None) -> "Clock":
+    def of(cls, stamps: Stamps, unit: str | None) -> Clock:
         """Its origin is a stamp from the midst of the rows, so that a stray one costs the others no digits."""
         some = np.sort(stamps.values[:: max(len(stamps.values) // 99, 1)])
         middle, spread = some[len(some) // 2].item(), some[3 * len(some) // 4].item() - some[len(some) // 4].item()

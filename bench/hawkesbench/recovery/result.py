@@ -55,7 +55,7 @@ class Recovery(Findings):
         write_recovery_page(self, self._sentences, page)
         return [table, graphml, page]
 
-    def to_networkx(self) -> "networkx.DiGraph":
+    def to_networkx(self) -> networkx.DiGraph:
         """Every node, with its number of ``events``; each edge runs from source to target, with its row's values."""
         import networkx
 
@@ -67,7 +67,7 @@ class Recovery(Findings):
             graph.add_edge(source, target, **{name: value for name, value in row.items() if not np.isnan(value)})
         return graph
 
-    def plot_edge(self, source: object, target: object, axes: "Axes | None" = None) -> "Axes":
+    def plot_edge(self, source: object, target: object, axes: Axes | None = None) -> Axes:
         """Draw the correlogram of any pair of nodes, with the fitted kernel and what the model expects with no edge."""
         if axes is None:
             from matplotlib import pyplot

@@ -29,7 +29,7 @@ class Selection:
     looks: dict[str, Look]
     outdated: int
 
-    def narrowed(self, curves: list[Curve]) -> "Selection":
+    def narrowed(self, curves: list[Curve]) -> Selection:
         return Selection(self.tables.narrowed(curves), self.looks, self.outdated)
 
     @cached_property

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(r"(?![+-]?[\d.]+$)\s*[=+\-@]")
 
 
-def write_csv(path: Path, table: "pd.DataFrame") -> None:
+def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     inert = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]):

@@ -132,7 +132,7 @@ def slope_row(curves: list[Curve], fits: dict[str, dict[str, float]]) -> Record:
     return row | {f"misfit in {form}": fit["misfit"] for form, fit in fits.items()}
 
 
-def tuning_summary(tuned: "Tuned") -> str:
+def tuning_summary(tuned: Tuned) -> str:
     lines = ["On calibration seeds", text_table(tuned.settings), "", "On the reported seeds"]
     distinct = {curve.key: curve for curve in (tuned.default, tuned.best)}
     lines.append(text_table(leaderboard(Tables(list(distinct.values())))))

@@ -28,7 +28,7 @@ class Mirror:
         self._sent: list[Sent] = []
         self._problem = ""
 
-    def __enter__(self) -> "Mirror":
+    def __enter__(self) -> Mirror:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -32,7 +32,7 @@ class WandbSettings:
     entity: str | None = None
     group: str | None = None
 
-    def resolved(self) -> "WandbSettings":
+    def resolved(self) -> WandbSettings:
         return WandbSettings(
             self.mode,
             self.project or os.environ.get("WANDB_PROJECT") or "hawkesbench",

@@ -29,7 +29,7 @@ class Choice:
     label: str | None = None
 
     @classmethod
-    def named(cls, kind: Kind, name: str | Path, options: dict[str, Any] | None = None) -> "Choice":
+    def named(cls, kind: Kind, name: str | Path, options: dict[str, Any] | None = None) -> Choice:
         """By the name or the file of a plugin or a preset. ``options`` override a preset's, and may hold ``label``."""
         settings = resolve(kind, str(name)) | (options or {})
         plugin, label = settings.pop("plugin"), settings.pop("label", None)
@@ -109,7 +109,7 @@ class Cell:
         scenario = self.scenario.describe(self.code["scenario"])
         return {**scenario, "hints": self.hints, "d": self.d, "cut": self.cut, "scoring_version": SCORING}
 
-    def ceiling(self) -> "Cell":
+    def ceiling(self) -> Cell:
         return replace(self, method=None, metrics=())
 
     def _describe_ceiling(self) -> Record:

@@ -81,7 +81,7 @@ def _plain(value: Any) -> np.ndarray | None:
     """None for what only a pickle could hold: opening a kept estimate must never run code."""
     try:
         array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
-    except (ValueError, TypeError, RuntimeError):
+    except ValueError, TypeError, RuntimeError:
         return None
     return None if array.dtype.hasobject else array
 

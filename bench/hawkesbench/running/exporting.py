@@ -52,9 +52,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         return {name: manifest[name] for name in ("scenario", "hints", "seed", "trials")}
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise InputError(f"{folder} is not a folder that `hawkesbench export` wrote: it has no {MANIFEST}") from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{folder / MANIFEST} is damaged: delete it, and export into a new folder") from None
 
 

@@ -43,7 +43,7 @@ class Job:
         protocol: Protocol,
         cut: Cut = "own",
         metrics: tuple[Choice, ...] = (),
-    ) -> "Job":
+    ) -> Job:
         """A job that is known to make sense, or an error that says why not. No trial is run."""
         for plugin in (method, *metrics):
             plugin.load()

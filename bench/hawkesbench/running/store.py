@@ -84,7 +84,7 @@ def read_records(folders: Iterable[Path], curve: str = "") -> list[Record]:
     return standing(record for record in records if record["curve"].startswith(curve))
 
 
-def load_results(*folders: str | Path) -> "pd.DataFrame":
+def load_results(*folders: str | Path) -> pd.DataFrame:
     """Every stored trial of these folders, one row each. Curves use the rows whose ``phase`` is "main"."""
     import pandas as pd
 
@@ -108,7 +108,7 @@ def _parse(line: bytes, number: int, path: Path) -> Record:
     try:
         record = json.loads(line)
         version = record["format"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"line {number} of {path} is not a trial record: mend or delete that line") from None
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, but this hawkesbench reads {FORMAT}: upgrade it")

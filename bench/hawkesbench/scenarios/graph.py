@@ -63,4 +63,4 @@ class Contests:
             moved, backgrounds = graph.moved(edge, rivals)
             versions = np.append(graph.edges[edge], moved)
             terms = edge_terms(versions, self.tail, self.reach).reshape(len(versions), -1)
-            yield list(map(Version, terms, np.append(1.0, backgrounds)))
+            yield list(map(Version, terms, np.append(1.0, backgrounds), strict=True))

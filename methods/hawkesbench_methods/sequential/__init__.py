@@ -34,7 +34,7 @@ class _Sequential(hb.Method):
     device: str = "cpu"
 
     @abstractmethod
-    def _network(self, tokens: "Tokens") -> "PointProcess": ...
+    def _network(self, tokens: Tokens) -> PointProcess: ...
 
     def recover(self, events: hb.Events, hints: hb.Hints) -> hb.Estimate:
         import torch
@@ -81,7 +81,7 @@ class Cause(_Sequential):
     hidden: PositiveInt = 32
     learning_rate: PositiveFloat = 0.01
 
-    def _network(self, tokens: "Tokens") -> "PointProcess":
+    def _network(self, tokens: Tokens) -> PointProcess:
         from hawkesbench_methods.sequential.recurrent import Recurrent
 
         return Recurrent(tokens, self.hidden, self.learning_rate)
@@ -104,7 +104,7 @@ class Attention(_Sequential):
     # Attention starts near 0 and training stops early, so its z-scores are shrunk, with an edge or without.
     strength: PositiveFloat = 0.7
 
-    def _network(self, tokens: "Tokens") -> "PointProcess":
+    def _network(self, tokens: Tokens) -> PointProcess:
         from hawkesbench_methods.sequential.attentive import Attentive
 
         return Attentive(tokens, self.width, self.learning_rate)

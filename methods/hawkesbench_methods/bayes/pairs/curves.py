@@ -31,7 +31,7 @@ class Curves:
     z: np.ndarray
     gains: np.ndarray
 
-    def damped(self, factors: np.ndarray) -> "Curves":
+    def damped(self, factors: np.ndarray) -> Curves:
         """The same curves, had each pair's noise been this many times larger."""
         return Curves(self.bins, self.z / factors[:, None], self.gains / factors**2)
 
@@ -67,7 +67,7 @@ class Sheet:
     suspect: np.ndarray | None = None
 
     @classmethod
-    def of(cls, innovations: Innovations, blur: np.ndarray) -> "Sheet":
+    def of(cls, innovations: Innovations, blur: np.ndarray) -> Sheet:
         data, d = innovations.data, len(blur)
         # Ties within a node multiply its noise.
         dispersion = np.maximum(innovations.variances[:d] / np.maximum(data.rates[:d], 1e-300), 1)

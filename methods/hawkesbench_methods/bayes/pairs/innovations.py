@@ -47,7 +47,7 @@ class Innovations:
         self,
         data: Correlograms,
         used: np.ndarray,
-        earlier: "Innovations | None" = None,
+        earlier: Innovations | None = None,
         expected: Expected | None = None,
     ) -> None:
         self._expected = expected or {}
@@ -73,7 +73,7 @@ class Innovations:
         tents = np.vstack([np.maximum(1 - np.abs(bins - own[:, None]) / half, 0) for half, own in centres])
         return tents / np.sqrt(tents**2 @ self.data.exposure[self._on_kernel])[:, None]
 
-    def _regress(self, target: int, sources: np.ndarray, earlier: "Innovations | None") -> Row:
+    def _regress(self, target: int, sources: np.ndarray, earlier: Innovations | None) -> Row:
         data, span, count = self.data, self.lags.span, len(sources)
         if not count:
             return Row(sources, np.empty((0, span)), np.empty((0, 0, span)))
@@ -102,7 +102,7 @@ class Innovations:
         on_kernel = self.lags.convolution[:, self._middle + 1 : self._middle + 1 + self.lags.span]
         return on_kernel.reshape(self.lags.span**2, -1)
 
-    def _prior_roots(self, target: int, sources: np.ndarray, earlier: "Innovations | None") -> np.ndarray:
+    def _prior_roots(self, target: int, sources: np.ndarray, earlier: Innovations | None) -> np.ndarray:
         """A square root of the kernels' prior covariance."""
         data, exposure = self.data, self.data.exposure[self._on_kernel]
         roots = []

@@ -57,7 +57,7 @@ class _OneWay:
         """Roughly the nats of the edges that this view shows."""
         return float(np.logaddexp(0, self.z.max(axis=-1) ** 2 / 2 - _EDGE_PRICE).sum())
 
-    def holds_most_of(self, whole: "_OneWay", clear: np.ndarray) -> bool:
+    def holds_most_of(self, whole: _OneWay, clear: np.ndarray) -> bool:
         """Whether it falls short by under two standard errors, with each clear pair taken at its clearest rung."""
         sizes = clear * np.maximum(self.z, whole.z)
         is_read = clear & (sizes == sizes.max(axis=-1, keepdims=True))

@@ -34,10 +34,10 @@ class Trains:
     lengths: np.ndarray
     sites: np.ndarray | None = None
 
-    def only(self, rows: np.ndarray) -> "Trains":
+    def only(self, rows: np.ndarray) -> Trains:
         return replace(self, ticks=self.ticks[rows], nodes=self.nodes[rows], sites=None)
 
-    def with_input(self, ticks: np.ndarray) -> "Trains":
+    def with_input(self, ticks: np.ndarray) -> Trains:
         """With one more input, at those of these sorted ticks that lie within a sequence."""
         sequence = self.starts.searchsorted(ticks, side="right") - 1
         ticks = ticks[(sequence >= 0) & (ticks < (self.starts + self.lengths)[sequence])]
