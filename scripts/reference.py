@@ -4,10 +4,11 @@
     python scripts/reference.py --data FOLDER          # run all of it; the public recordings lie in FOLDER
     python scripts/reference.py wild --method bayes    # only some parts, or some methods
 
-Each curve is published when its turn ends, so a run can be stopped, and taken up on any machine.
+Finished curves are published every few minutes, so a run can be stopped, and taken up on any machine.
 """
 
 import argparse
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
@@ -22,6 +23,8 @@ from reference_plan import PARTS, jobs_of
 
 # At 16 times T50 a trial costs as much as half a point of the curve. This many show a method that always fails there.
 _LONG_TRIALS = 5
+# Publishing rewrites the method's whole file, which takes seconds.
+_SECONDS_UNPUBLISHED = 300
 
 
 class Stock:
@@ -46,9 +49,13 @@ def method_of(job: Job) -> str:
 def publish(jobs: Iterable[Job]) -> None:
     """Run the jobs of one method. If that is interrupted, the finished ones are published all the same."""
     fresh: list[Record] = []
+    last = time.monotonic()
     try:
         for job in jobs:
             fresh += [record for record in job.run() if record["phase"] != "pilot"]
+            if time.monotonic() - last > _SECONDS_UNPUBLISHED:
+                published.update(fresh)
+                fresh, last = [], time.monotonic()
     finally:
         published.update(fresh)
 
