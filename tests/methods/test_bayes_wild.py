@@ -81,6 +81,12 @@ def test_the_check_lets_the_papers_model_stand(scenario):
     assert models == {"paper"}
 
 
+@pytest.mark.parametrize(("d", "k", "alpha", "mu"), [(16, 6, 0.15, 1.0), (24, 9, 0.08, 0.1)], ids=["busy", "quiet"])
+def test_a_dense_graph_is_not_taken_for_shared_input(d, k, alpha, mu):
+    instances = [draw("weak", d, 1500, seed, k=k, alpha=alpha, mu_min=mu, mu_max=mu) for seed in range(4)]
+    assert [BAYES.recover(one.events, BLIND).diagnostics["model"] for one in instances] == ["paper"] * 4
+
+
 def test_weights_latencies_and_errors_describe_the_edges():
     instance = draw("delayed", 8, 8000, 0, latency=2.0)
     estimate, edges = BAYES.recover(instance.events, NOTHING), instance.edges.toarray()

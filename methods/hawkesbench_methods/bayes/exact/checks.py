@@ -21,6 +21,8 @@ from hawkesbench_methods.bayes.exact.rows import Row, Screened
 _LEVEL = 5e-4
 # The level for two nodes that excite themselves and each other. A random graph has far fewer than this test allows for.
 _CIRCLE_LEVEL = 0.01
+# The same where the kernel spans many events, as a drift does. Two parents a node seldom give one such pair at this.
+_SLOW_CIRCLE_LEVEL = 0.05
 # Rows that are examined: those with most parents, those that look most inhibited, and a spread of the rest.
 _SUSPECTS, _SPREAD = 5, 10
 # In units of 1 / beta. A kernel's shape shows in the first few bins, and a drift in the rest.
@@ -30,7 +32,7 @@ _KERNEL_BINS = 5
 _FEWEST_STRETCHES = 20
 # A path whose steps tie has fewer chances to be explained, so its echo is several times their product.
 _TIE_MARGIN = 3.0
-# However dense the graph, no more than these shares of self-loops and of edges count as chance.
+# Shared input would vouch for itself if more than these shares of self-loops and of edges counted as chance.
 _MOST_LOOPS, _MOST_EDGES = 0.5, 0.3
 
 
@@ -97,12 +99,18 @@ def _clustered(graph: sparse.csr_array, states: States) -> bool:
     looped = int(np.sum(loops[ones] & loops[others]))
     if not len(ones):
         return False
-    if looped and np.median(states.events.counts) / states.events.T > EVENTS_IN_MEMORY * states.beta:
+    pairs, edges = math.comb(d, 2), graph.nnz - loops.sum()
+    # Shared input joins pairs both ways, so those joined one way only show that a graph is really dense.
+    one_way = (edges - 2 * len(ones)) / pairs
+    density = min(edges / (2 * pairs), max(_MOST_EDGES, one_way))
+    is_slow = np.median(states.events.counts) / states.events.T > EVENTS_IN_MEMORY * states.beta
+    # Where chance gives a graph several such pairs, their number mostly follows that of the self-loops.
+    expected = pairs * density**4
+    if looped and is_slow and expected < 1 and pdtrc(looped - 1, expected) < _SLOW_CIRCLE_LEVEL:
         return True
-    triangles = int((mutual @ mutual * mutual).sum())
-    density = min((graph.nnz - loops.sum()) / (d * (d - 1)), _MOST_EDGES)
     if by_chance(looped, math.comb(loops.sum(), 2), density, both_ways=True) < _CIRCLE_LEVEL:
         return True
+    triangles = int((mutual @ mutual * mutual).sum())
     chances = (
         bdtrc(looped - 1, len(ones), min(loops.mean(), _MOST_LOOPS) ** 2) if looped else 1,
         pdtrc(triangles - 1, (d * density**2) ** 3 / 6) if triangles > 1 else 1,
