@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import publish_experiments
 from hawkesbench.analysis.curves import Curve, crosses
 from hawkesbench.analysis.tables import model_class
 from hawkesbench.files import write_whole
@@ -72,6 +73,7 @@ def main(folder: str | Path = published.FOLDER) -> None:
         "methods": figure_of(headline(chosen, results), columns=2),
         "law": figure_of(laws(chosen), columns=2),
         "reliability": figure_of(reliability(chosen, results), columns=3),
+        "experiments": figure_of(publish_experiments.charts(chosen.tables, chosen.looks), columns=2),
         "screening_gap": figure_of(screening_gaps(results), columns=3),
     }
     for name, figure in figures.items():

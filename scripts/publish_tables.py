@@ -13,12 +13,10 @@ from hawkesbench.analysis.statistics import ratio
 from hawkesbench.analysis.tables import Tables
 from hawkesbench.reporting.summaries import length_needed, slopes, with_interval
 from hawkesbench.running.leaderboard import BOTH, BROKEN, CLASS
+from publish_experiments import RUNNERS, settings
 from reference_plan import METHODS, RECORDINGS, TRACKS, WILD_LENGTH
 
 NOT_RUN = "not run"
-# The option that each named experiment varies.
-SWEPT = {"coupling": "alpha", "in_degree": "k", "background": "mu_min", "decay": "beta"}
-_IN_DEGREE_ALPHA = 0.15
 # docs/scenarios.md says whose these are.
 _BEST_KNOWN = {"spycon_ren": 0.80, "huawei_wireless": 0.58, "huawei_microwave": 0.47, "csl2023": 0.71}
 
@@ -156,40 +154,20 @@ class Results:
             return [label, *(at_length(curves.get((method, name, hints)), None, column) for name in RECORDINGS)]
 
         rows = [row(f"`{method}`", method, "none") for method in METHODS[:-1] if not method.startswith("two_stage")]
+        acyclic = [hb.load_scenario(name).hints().acyclic for name in RECORDINGS]
         for method in ("bayes", "thp"):
-            told = row(f"`{method}`, told acyclic", method, "informed")
-            rows.append([text.replace(NOT_RUN, "") for text in told] if set(told[1:]) != {NOT_RUN} else told)
+            label, *scores = row(f"`{method}`, told acyclic", method, "informed")
+            rows.append([label, *(score if told else "" for score, told in zip(scores, acyclic, strict=True))])
         rows.append(row("predicting every edge", "bayes", "none", "f1_all_edges"))
         rows.append(
             ["best published", *(f"{_BEST_KNOWN[one]:.2f}" if one in _BEST_KNOWN else "" for one in RECORDINGS)]
         )
         return markdown(["method", *(f"`{name}`" for name in RECORDINGS)], rows)
 
-    def experiment(self, name: str) -> dict[float, dict[str, Curve]]:
-        """For each value of the experiment's option, each method's curve."""
-        option, lines = SWEPT[name], dict[float, dict[str, Curve]]()
-        fixed = {"alpha": 0.2, "k": 2, "mu_min": 1.0, "beta": 1.0} | (
-            {"alpha": _IN_DEGREE_ALPHA} if option == "k" else {}
-        )
-        del fixed[option]
-        for curve in self.tables.everything:
-            options = curve.identity["scenario_options"]
-            is_asked = curve.hints != "blind" and curve.cut == "own" and (curve.scenario, curve.d) == ("weak", 16)
-            if is_asked and fixed.items() <= options.items() and curve.hints != "none":
-                lines.setdefault(options[option], {})[curve.method] = curve
-        return dict(sorted(lines.items())) if len(lines) > 1 else {}
-
     def experiments(self) -> str:
         rows = []
-        for name, option in SWEPT.items():
-            for value, curves in self.experiment(name).items():
-                measured = (c50(curves.get(method)) for method in (CEILING, "bayes", "two_stage"))
-                rows.append([f"`{option}`", f"{value:g}", f"{forecast(*curves.values()):.3g}", *measured])
+        for option, own in settings(self.tables).items():
+            for one in own:
+                measured = (c50(one.curves.get(name)) for name in RUNNERS)
+                rows.append([f"`{option}`", f"{one.value:g}", f"{one.planned_c50:.0f}", *measured])
         return markdown(["option", "value", "`plan`", "ceiling", "`bayes`", "`two_stage`"], rows, names=2)
-
-
-def forecast(curve: Curve, *_: Curve) -> float:
-    """The c50 that `plan` gives for a curve's scenario."""
-    options = curve.identity["scenario_options"]
-    answer = hb.plan(curve.d, options["k"], options["alpha"], options["mu_min"], options["beta"], success=0.5)
-    return round(answer.T / math.log(curve.d))

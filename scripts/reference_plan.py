@@ -27,7 +27,8 @@ METHODS = ["bayes", *PAPERS, *FAST, *SLOW, *SLOWER, *SLOWEST, *NEVER_EXACT, "no_
 MANY, SOME, FEW = 100, 30, 10
 CUTS: list[Cut] = ["own", "refit"]
 TRACKS: list[Track] = ["none", "blind", "informed"]
-EXPERIMENTS = ["coupling", "in_degree", "background", "decay"]
+# The option that each named experiment varies.
+EXPERIMENTS = {"coupling": "alpha", "in_degree": "k", "background": "mu_min", "decay": "beta"}
 # Each recording's folder within --data.
 RECORDINGS = {
     "spycon_ren": "spycon_ren_sim",
@@ -83,7 +84,7 @@ _BLOCKS: dict[str, list[Entry]] = {
     "law": [*_law(["weak", "quiet"], [32, 64, 128], MANY, True), *_law(["strong", "mixed"], [32, 64, 128], SOME, True)],
     "class_slow": [(SLOW, Block(CLASS, BOTH, [16], SOME))],
     "broken": [
-        (["bayes", "lasso_ls"], Block(BROKEN, TRACKS, [16], SOME)),
+        *((["bayes", "lasso_ls"], Block(BROKEN, [track], [16], SOME)) for track in TRACKS),
         (["two_stage"], Block(BROKEN, ["informed"], [16], SOME)),
         ([CEILING], Block(BROKEN, ["informed"], [16], SOME)),
     ],
@@ -104,7 +105,8 @@ PARTS = ["wild", "class", "recordings", "law", "experiments", *list(_BLOCKS)[3:]
 def jobs_of(part: str, protocol: Protocol, data: Path | None) -> Iterator[Job]:
     """The ceilings are jobs of their own. Without ``data``, the recordings have none."""
     if part == "experiments":
-        yield from _experiments(protocol)
+        for name in EXPERIMENTS:
+            yield from experiment_jobs(name, protocol)
         return
     for methods, block in _recordings(data) if part == "recordings" else _BLOCKS[part]:
         for name in methods:
@@ -116,14 +118,13 @@ def _ceiling_of(job: Job) -> Job:
     return replace(job, cell=job.cell.ceiling())
 
 
-def _experiments(protocol: Protocol) -> Iterator[Job]:
+def experiment_jobs(name: str, protocol: Protocol) -> Iterator[Job]:
     config.register()
-    for name in EXPERIMENTS:
-        for job in expand([f"experiment={name}"]).jobs:
-            own = replace(job, protocol=replace(with_trials(protocol, MANY), long_trials=0))
-            yield own
-            if own.cell.method and own.cell.method.name == "bayes":
-                yield _ceiling_of(own)
+    for job in expand([f"experiment={name}"]).jobs:
+        own = replace(job, protocol=replace(with_trials(protocol, MANY), long_trials=0))
+        yield own
+        if own.cell.method and own.cell.method.name == "bayes":
+            yield _ceiling_of(own)
 
 
 def _recordings(data: Path | None) -> Iterator[Entry]:

@@ -12,7 +12,7 @@ from hawkesbench.reporting.cell_charts import exact_series, floor_label
 from hawkesbench.reporting.charts import LENGTH_AXIS, RECOVERY_AXIS, Axis, Chart, Series
 from hawkesbench.reporting.looks import DASHES, FLOOR_LOOK, MARKERS, Look
 
-_T50_AXIS = Axis("length needed, T50")
+T50_AXIS = Axis("length needed, T50")
 # Two values of an option are a comparison, and three begin to be a trend.
 _FEWEST_VALUES = 3
 
@@ -32,7 +32,7 @@ def law(tables: Tables, curves: list[Curve], looks: dict[str, Look]) -> Chart | 
     series = []
     for name, own in grouped([*crossing, *ceilings], lambda curve: curve.variant).items():
         d = [curve.d for curve in own]
-        series.append(_thresholds(d, own, name, looks[name]))
+        series.append(thresholds(d, own, name, looks[name]))
         if fitted := tables.fitted_laws.get((setting, own[0].hints, name)):
             fit = fitted[1]["log d"]
             series.append(
@@ -41,7 +41,7 @@ def law(tables: Tables, curves: list[Curve], looks: dict[str, Look]) -> Chart | 
     if (setting, sizes[0]) in tables.floors:
         floor = [tables.floors[setting, d]["tight"].time(0.5) for d in sizes]
         series.append(Series("line", floor_label(curves[0]), FLOOR_LOOK, sizes, floor))
-    return Chart(track_title(curves), _size_axis(sizes), _T50_AXIS, series)
+    return Chart(track_title(curves), _size_axis(sizes), T50_AXIS, series)
 
 
 def growth_forms(tables: Tables, curves: list[Curve], looks: dict[str, Look]) -> list[Chart]:
@@ -52,11 +52,11 @@ def growth_forms(tables: Tables, curves: list[Curve], looks: dict[str, Look]) ->
             own, fits = fitted
             sizes = [curve.d for curve in own]
             fine = np.geomspace(min(sizes), max(sizes), 16)
-            series = [_thresholds(sizes, own, "", looks[name])]
+            series = [thresholds(sizes, own, "", looks[name])]
             for dash, (form, fit) in zip(DASHES, fits.items(), strict=False):
                 line = fit["a"] + fit["b"] * FORMS[form](fine)
                 series.append(Series("line", f"a + b {form}", Look("#888888", dash=dash), fine, line, variant=name))
-            charts.append(Chart(f"{name} on {track_title(own)}", _size_axis(sizes), _T50_AXIS, series))
+            charts.append(Chart(f"{name} on {track_title(own)}", _size_axis(sizes), T50_AXIS, series))
     return charts
 
 
@@ -96,9 +96,9 @@ def dependences(curves: list[Curve], looks: dict[str, Look]) -> dict[str, list[C
             if len({value for value, _ in line}) >= _FEWEST_VALUES:
                 values, members = zip(*sorted(line, key=lambda pair: pair[0]), strict=True)
                 look = numbered(looks[members[0].variant], len(series))
-                series.append(replace(_thresholds(list(values), list(members), label, look), kind="curve", variant=""))
+                series.append(replace(thresholds(list(values), list(members), label, look), kind="curve", variant=""))
         if series:
-            charts[option].append(Chart(title, Axis(option, log=True), replace(_T50_AXIS, log=True), series))
+            charts[option].append(Chart(title, Axis(option, log=True), replace(T50_AXIS, log=True), series))
     return dict(charts)
 
 
@@ -124,7 +124,7 @@ def _size_axis(sizes: list[int]) -> Axis:
     return Axis("number of nodes, d", log=True, ticks={d: str(d) for d in sizes})
 
 
-def _thresholds(x: list[Any], curves: list[Curve], label: str, look: Look) -> Series:
+def thresholds(x: list[Any], curves: list[Curve], label: str, look: Look) -> Series:
     T, low, high = np.array([curve.crossings[0.5].threshold for curve in curves]).T
     variant = "" if curves[0].is_ceiling else curves[0].variant
     return Series("points", label, look, x, T, (low, high), variant=variant)
