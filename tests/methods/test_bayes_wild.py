@@ -87,6 +87,11 @@ def test_a_dense_graph_is_not_taken_for_shared_input(d, k, alpha, mu):
     assert [BAYES.recover(one.events, BLIND).diagnostics["model"] for one in instances] == ["paper"] * 4
 
 
+def test_the_bursts_of_a_network_near_instability_are_no_unlisted_input():
+    instance = hb.load_trial("weak", 16, 800, 102, k=4, alpha=0.22)
+    assert wrong(BAYES.recover(instance.events, NOTHING), instance) == 0
+
+
 def test_weights_latencies_and_errors_describe_the_edges():
     instance = draw("delayed", 8, 8000, 0, latency=2.0)
     estimate, edges = BAYES.recover(instance.events, NOTHING), instance.edges.toarray()

@@ -62,8 +62,6 @@ def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, 
     assert general.beta is not None
     if hints.beta or _knows_more(events, hints) or _clocks_differ(mended, general.beta):
         return general
-    if general.diagnostics.get("unlisted_input"):
-        return general
     sure = general.signs * (general.probabilities > _SURE)
     if np.any(sure.data < 0):
         return general
@@ -73,15 +71,21 @@ def _general_first(events: hb.Events, hints: hb.Hints, spare: int, device: str, 
     exact = fit_exactly(events, hints, beta, spare, device, checked=True, parents=general.edges.nnz / events.d)
     if exact is None or (sure > exact.edges).nnz or _is_shared_input(exact, general, events):
         return general
-    return general if _is_surer_with_fewer_edges(general, exact) else exact
+    # The bursts of a network near instability can pass for responses to an input.
+    if general.diagnostics.get("unlisted_input"):
+        return exact if _is_surer(exact, general) else general
+    return general if _is_surer(general, exact) and _has_more_edges(exact, general) else exact
 
 
-def _is_surer_with_fewer_edges(general: hb.Estimate, exact: hb.Estimate) -> bool:
+def _is_surer(one: hb.Estimate, other: hb.Estimate) -> bool:
+    assert one.graph_probability is not None and other.graph_probability is not None
+    return one.graph_probability > max(other.graph_probability, 0.5)
+
+
+def _has_more_edges(exact: hb.Estimate, general: hb.Estimate) -> bool:
     """A faint shared input passes the check, and leaves the paper's fit with doubtful edges beside the true ones."""
-    assert general.graph_probability is not None and exact.graph_probability is not None
     targets, sources = (exact.edges > general.edges).nonzero()
-    is_surer = general.graph_probability > max(exact.graph_probability, 0.5)
-    return bool(is_surer and np.sum(targets != sources) > _LEEWAY)
+    return bool(np.sum(targets != sources) > _LEEWAY)
 
 
 def _is_shared_input(exact: hb.Estimate, general: hb.Estimate, events: hb.Events) -> bool:
