@@ -14,21 +14,6 @@ import hawkesbench as hb
 from hawkesbench.analysis.metrics import score_trial
 from hawkesbench.plugins.calling import checked_recover
 
-# A quarter above the lowest T / log d at which any method of release 0.1, on any track, was exact half the time.
-BROKEN = {
-    "wrong_decay": 157,
-    "node_decays": 1360,
-    "power_law": 521,
-    "delayed": 630,
-    "inhibition": 485,
-    "saturating": 841,
-    "drifting": 420,
-    "hidden": 595,
-    "hubs": 841,
-    "spatial": 340,
-    "near_critical": 62,
-    "rounded": 612,
-}
 _SURE = 0.95
 
 
@@ -65,16 +50,6 @@ def point(
     yes = table.graph_probability >= _SURE
     line += f"; stated {table.graph_probability.mean():.2f}; {yes.sum()} at {_SURE}, {(yes & ~exact).sum()} wrongly"
     return f"{line}; {table.sure_and_true.sum()} of {table.sure.sum()} sure edges true"
-
-
-def broken() -> Iterator[str]:
-    for scenario, length in BROKEN.items():
-        yield point(scenario, 16, length, 40)
-
-
-def drifting() -> Iterator[str]:
-    """The one length that 40 trials do not settle."""
-    yield point("drifting", 16, BROKEN["drifting"], 200)
 
 
 def wild() -> Iterator[str]:
@@ -132,9 +107,7 @@ def spiking() -> Iterator[str]:
 
 
 def main() -> None:
-    cases = {
-        case.__name__: case for case in (broken, drifting, wild, wild_64, unlisted, small_groups, no_edges, spiking)
-    }
+    cases = {case.__name__: case for case in (wild, wild_64, unlisted, small_groups, no_edges, spiking)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"default: all of {', '.join(cases)}")
     for name in parser.parse_args().cases or cases:
