@@ -116,12 +116,12 @@ class Results:
         )
 
     def calibration(self) -> str:
-        def row(name: str) -> list[str]:
-            curves = [
-                one for one in self.tables.methods if (one.method, one.setting, one.cut) == ("bayes", name, "own")
-            ]
+        own = [one for one in self.tables.methods if (one.method, one.cut) == ("bayes", "own")]
+
+        def row(label: str, names: Sequence[str]) -> list[str]:
+            curves = [one for one in own if one.setting in names]
             if not curves:
-                return [name, *[NOT_RUN] * 4]
+                return [label, *[NOT_RUN] * 4]
             stated, exact = (
                 np.concatenate([one.trials.numbers[column] for one in curves])
                 for column in ("graph_probability", "exact")
@@ -129,7 +129,7 @@ class Results:
             unsure, sure = (stated >= 0.5) & (stated < 0.95), stated >= 0.95
             cases, _, hits = np.sum([one.trials.calibration for one in curves], axis=0)[-1]
             return [
-                f"`{name}`",
+                label,
                 f"{hits / cases:.3f}",
                 f"{np.nanmean(stated):.2f}; {np.nanmean(exact):.2f}",
                 f"{stated[unsure].mean():.2f}; {exact[unsure].mean():.2f}",
@@ -137,7 +137,9 @@ class Results:
             ]
 
         header = ["scenario", "edges above 0.9 that are true", "all graphs: stated; right", "those from 0.5 to 0.95"]
-        return markdown([*header, "wrong, of those above"], map(row, [*CLASS, "fano", "wild"]))
+        rows = [row(f"`{name}`", [name]) for name in (*CLASS, "fano", "wild", "bursting")]
+        rows.append(row("the other broken ones", [name for name in BROKEN if name != "bursting"]))
+        return markdown([*header, "wrong, of those above"], rows)
 
     def broken(self) -> str:
         runners = [(method, hints) for method in ("bayes", "lasso_ls", "two_stage") for hints in TRACKS]
