@@ -76,11 +76,13 @@ def test_events_come_at_the_stated_intensity(options):
 @pytest.mark.parametrize("options", MIXES)
 def test_a_contest_is_the_plain_likelihood_ratio(options):
     mechanism = mechanism_of(options, 6, 40.0)
-    target, (truth, rival, *_) = next(
+    target, (truth, *rivals) = next(
         (node, contest) for node in range(6) for contest in mechanism.contests(node) if len(contest) > 1
     )
     kept = mechanism.process.terms[~np.isin(mechanism.process.terms, truth.terms)]
-    swapped = replace(mechanism, process=replace(mechanism.process, terms=np.append(kept, rival.terms)))
+
+    def swapped(rival):
+        return replace(mechanism, process=replace(mechanism.process, terms=np.append(kept, rival.terms)))
 
     def log_likelihood(one):
         grid = np.arange(0.01, 40, 0.02)
@@ -90,9 +92,9 @@ def test_a_contest_is_the_plain_likelihood_ratio(options):
             plain_intensity(one, u, grid).sum() for u in units
         )
 
-    expected = log_likelihood(swapped) - log_likelihood(mechanism)
-    assert abs(expected) > 0.2
-    assert Row(mechanism, unit_trains(mechanism), target, 100).gains(truth, [rival]) == pytest.approx(expected, abs=0.1)
+    expected = np.array([log_likelihood(swapped(rival)) for rival in rivals]) - log_likelihood(mechanism)
+    assert np.abs(expected).max() > 0.2
+    assert Row(mechanism, unit_trains(mechanism), target, 100).gains(truth, rivals) == pytest.approx(expected, abs=0.1)
 
 
 def test_in_the_papers_model_it_is_the_tight_genie_with_one_weight():
