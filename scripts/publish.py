@@ -73,7 +73,7 @@ def main(folder: str | Path = published.FOLDER) -> None:
         "methods": figure_of(headline(chosen, results), columns=2),
         "law": figure_of(laws(chosen), columns=2),
         "reliability": figure_of(reliability(chosen, results), columns=3),
-        "experiments": figure_of(publish_experiments.charts(chosen.tables, chosen.looks), columns=2),
+        "experiments": figure_of(publish_experiments.charts(results.swept, chosen.looks), columns=2),
         "screening_gap": figure_of(screening_gaps(results), columns=3),
     }
     for name, figure in figures.items():

@@ -2,9 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
-from hawkesbench.analysis.curves import Curve, crosses
+from hawkesbench.analysis.curves import Curve, crosses, grouped
 from hawkesbench.analysis.records import CEILING
 from hawkesbench.analysis.tables import Tables
 from hawkesbench.reporting.charts import Axis, Chart, Series
@@ -20,42 +19,35 @@ RUNNERS = (CEILING, "bayes", "two_stage")
 
 @dataclass(frozen=True)
 class Setting:
-    """One value of the swept option, and each runner's curve there."""
+    """One value of the swept option, each runner's curve there, and the T50 that `plan` forecasts for `bayes`."""
 
     value: float
     curves: dict[str, Curve]
+    planned: float
+    planned_c50: float
 
-    @property
-    def _any_curve(self) -> Curve:
-        return next(iter(self.curves.values()))
-
-    @cached_property
-    def planned(self) -> float:
-        """The T50 that `plan` forecasts for `bayes`."""
-        d, options = self._any_curve.d, self._any_curve.identity["scenario_options"]
-        return plan(d, options["k"], options["alpha"], options["mu_min"], options["beta"], success=0.5).T
-
-    @property
-    def planned_c50(self) -> float:
-        return self.planned / math.log(self._any_curve.d)
+    @classmethod
+    def of(cls, value: float, curves: list[Curve]) -> Setting:
+        d, options = curves[0].d, curves[0].identity["scenario_options"]
+        T = plan(d, options["k"], options["alpha"], options["mu_min"], options["beta"], success=0.5).T
+        return cls(value, {curve.method: curve for curve in curves}, T, T / math.log(d))
 
 
 def settings(tables: Tables) -> dict[str, list[Setting]]:
     """For each swept option, its published settings in order."""
-    by_key = {curve.key: curve for curve in tables.everything}
-    found = {}
-    for name, option in EXPERIMENTS.items():
-        by_value: dict[float, dict[str, Curve]] = {}
-        for job in experiment_jobs(name, Protocol()):
-            if curve := by_key.get(published.curve_key(job.cell.identity)):
-                by_value.setdefault(curve.identity["scenario_options"][option], {})[curve.method] = curve
-        found[option] = [Setting(value, by_value[value]) for value in sorted(by_value)]
-    return found
+    return {option: _sweep(tables, name, option) for name, option in EXPERIMENTS.items()}
 
 
-def charts(tables: Tables, looks: dict[str, Look]) -> list[Chart]:
+def _sweep(tables: Tables, experiment: str, option: str) -> list[Setting]:
+    keys = {published.curve_key(job.cell.identity) for job in experiment_jobs(experiment, Protocol())}
+    curves = (curve for curve in tables.everything if curve.key in keys)
+    by_value = grouped(curves, lambda curve: curve.identity["scenario_options"][option])
+    return [Setting.of(value, by_value[value]) for value in sorted(by_value)]
+
+
+def charts(swept: dict[str, list[Setting]], looks: dict[str, Look]) -> list[Chart]:
     drawn = []
-    for option, own in settings(tables).items():
+    for option, own in swept.items():
         values = [one.value for one in own]
         series = [Series("line", "plan", GUIDE_LOOK, values, [one.planned for one in own])]
         for runner in RUNNERS:

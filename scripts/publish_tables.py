@@ -59,6 +59,7 @@ class Results:
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
+        self.swept = settings(tables)
         self._plain = {
             (curve.method, curve.scenario, curve.hints, curve.d, curve.identity["cut"]): curve
             for curve in tables.everything
@@ -168,7 +169,7 @@ class Results:
 
     def experiments(self) -> str:
         rows = []
-        for option, own in settings(self.tables).items():
+        for option, own in self.swept.items():
             for one in own:
                 measured = (c50(one.curves.get(name)) for name in RUNNERS)
                 rows.append([f"`{option}`", f"{one.value:g}", f"{one.planned_c50:.0f}", *measured])
