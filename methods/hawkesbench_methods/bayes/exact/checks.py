@@ -21,7 +21,7 @@ from hawkesbench_methods.bayes.exact.rows import Row, Screened
 _LEVEL = 5e-4
 # The level for two nodes that excite themselves and each other. A random graph has far fewer than this test allows for.
 _CIRCLE_LEVEL = 0.01
-# The same where the kernel spans many events, as a drift does. Two parents a node seldom give one such pair at this.
+# The same where the kernel spans many events, as a drift does. At two parents a node, one such pair fails it.
 _SLOW_CIRCLE_LEVEL = 0.05
 # Rows that are examined: those with most parents, those that look most inhibited, and a spread of the rest.
 _SUSPECTS, _SPREAD = 5, 10
