@@ -23,9 +23,12 @@ _EVENTS_TO_LEARN, _LAST_SWEEPS = 6000, 4
 _BURST, _QUIET = 0.2, 0.6
 # A response is kept where its mean over so many cells has this z-score.
 _SMOOTH, _SHOWS = 7, 2.5
-# The fine window spans the cells with this share of the most information, which noise in one node does not reach. It
-# is widened by these shares of that span, since a response rises fast and fades slowly.
-_BODY, _BEFORE, _AFTER = 0.08, 0.3, 1.2
+# A cell belongs to the response if it has these shares of the most information and of the mean, which noise lifts.
+_BODY, _USUAL = 0.08, 0.8
+# The fine window is wider than that body by these shares of it, since a response rises fast and fades slowly.
+_BEFORE, _AFTER = 0.3, 1.2
+# Noise alone puts about this share of the fitted responses before the first real one.
+_TOO_EARLY = 0.01
 # Fewer onsets than this say nothing of a response.
 _FEWEST_ONSETS = 8
 # The background is read off stretches of at least so many of the mean node's events, with as many more imagined.
@@ -81,10 +84,8 @@ def _bursts(cells: np.ndarray, width: int) -> np.ndarray:
 
 def refine_onsets(guess: Onsets, trains: Trains, nodes: np.ndarray, rng: np.random.Generator) -> Onsets | None:
     """From all events of these nodes, on a window that just holds the responses."""
-    information = np.sum(guess.responses**2 / (guess.background[:, None] + guess.responses), axis=0)
-    information = uniform_filter1d(information, _SMOOTH // 2)
-    first, last = np.flatnonzero(information > _BODY * information.max())[[0, -1]]
-    length = (last + 1 - first) * guess.cell
+    first, stop = _body(guess)
+    length = (stop - first) * guess.cell
     chain = _Chain(trains, nodes, length * (1 + _BEFORE + _AFTER), _FINE_CELLS)
     onsets = (guess.ticks + first * guess.cell - int(_BEFORE * length)) // chain.cell
     chain.start_from(onsets)
@@ -94,6 +95,15 @@ def refine_onsets(guess: Onsets, trains: Trains, nodes: np.ndarray, rng: np.rand
         chain.read(len(chain.cells))
         chain.run(_LAST_SWEEPS, rng)
     return chain.drawn()
+
+
+def _body(onsets: Onsets) -> tuple[int, int]:
+    """The run of cells whose information stands out most from the window's. Stray peaks of noise lie outside it."""
+    information = np.sum(onsets.responses**2 / (onsets.background[:, None] + onsets.responses), axis=0)
+    level = max(_BODY * information.max(), _USUAL * information.mean())
+    surplus = np.append(0, np.cumsum(information - level))
+    stop = np.argmax(surplus - np.minimum.accumulate(surplus))
+    return int(surplus[:stop].argmin()), int(stop)
 
 
 class _Chain:
@@ -136,8 +146,11 @@ class _Chain:
         return True
 
     def drawn(self) -> Onsets:
-        rate = self.density / self.cell
-        return Onsets(self.onsets * self.cell, self._labels, self.responses, self.background, self.cell, rate)
+        """The onsets are put as late as the responses allow, since a regression resolves short lags best."""
+        so_far = self.responses.sum(axis=0).cumsum()
+        first = np.argmax(so_far > _TOO_EARLY * so_far[-1])
+        ticks, rate = (self.onsets + first) * self.cell, self.density / self.cell
+        return Onsets(ticks, self._labels, self.responses[:, first:], self.background, self.cell, rate)
 
     def _fit_responses(self, intensity: np.ndarray) -> None:
         """Under the right rates, the events weighed by one over their intensity add up to 1 in any cell."""
