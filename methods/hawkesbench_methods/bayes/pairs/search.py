@@ -88,10 +88,16 @@ def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) ->
             break
         parents = _next_parents(last, parents, may_try=~tried & (fitter.told == 0))
         tried |= parents
-        if parents.tobytes() in seen and number > 1:
+        if earlier is not None and parents.tobytes() in seen and not _overturns(earlier, last):
             break
     assert last is not None
     return last
+
+
+def _overturns(earlier: Round, last: Round) -> bool:
+    """Whether most of the clear edges fell. The last round then allowed for the misfit of a graph that is gone."""
+    clear = earlier.matrix(earlier.between & (earlier.beliefs.odds > _CLEAR))
+    return bool((clear > last.matrix(last.between)).sum() > clear.sum() / 2)
 
 
 def _only_flickers(earlier: Round, last: Round, parents: np.ndarray) -> bool:
