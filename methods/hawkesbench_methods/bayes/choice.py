@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import hawkesbench as hb
 from hawkesbench_methods.bayes.cascades.fitting import fit_cascades
+from hawkesbench_methods.bayes.coincidence import at_loops_by_chance
 from hawkesbench_methods.bayes.exact.fitting import fit_exactly
 from hawkesbench_methods.bayes.limits import MOST_NODES
 from hawkesbench_methods.bayes.pairs.observation import Observation, observe
@@ -30,6 +31,8 @@ _LEEWAY = 2
 _CLEAR = 3.0
 # Triggering has a memory of a few events, and gives few of the nodes a self-loop.
 _EVENTS_IN_MEMORY, _MANY_LOOPS = 4, 0.5
+# Lenient, since it applies only to edges that the general model does not find, and one pair may be all there is.
+_LOOP_LEVEL = 0.3
 # A clock whose step is this share of the kernel's time scale turns about 1% of an edge round.
 _REORDERS = 0.02
 
@@ -98,8 +101,7 @@ def _is_shared_input(exact: hb.Estimate, general: hb.Estimate, events: hb.Events
     if not len(targets):
         return False
     expected = general.probabilities[targets, sources].sum()
-    # An input to a few of the nodes gives self-loops to just those.
-    if expected < len(targets) / 2 and np.mean(loops[targets] & loops[sources]) > _MANY_LOOPS >= loops.mean():
+    if expected < len(targets) / 2 and at_loops_by_chance(exact.edges) < _LOOP_LEVEL:
         return True
     is_slow = np.median(events.counts) / events.T > _EVENTS_IN_MEMORY * exact.beta
     is_news = expected < (len(targets) - _LEEWAY) / 2
