@@ -16,6 +16,7 @@ from hawkesbench.kernels import States, compiled
 from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.coincidence import by_chance
 from hawkesbench_methods.bayes.exact.rows import Row, Screened
+from hawkesbench_methods.bayes.synergy import centred_products
 
 # The chance of a false alarm, for each of the three kinds of test.
 _LEVEL = 5e-4
@@ -135,7 +136,13 @@ def _scores(states: States, target: int, row: Row, children: np.ndarray, lowest:
     outside = np.setdiff1d(np.append(children[:_SUSPECTS], target), row.parents)
     names = ["inhibition", *("self-loop" if source == target else "reverse" for source in outside)]
     sources = np.append(lowest, outside)
-    terms = weights * (states.at_events(target, sources) - states.integrals[sources, None] / events.T)
+    features = states.at_events(target, sources) - states.integrals[sources, None] / events.T
+    # Parents that act together make their child cluster, which fits as a self-loop. With none, the misfit is harmless.
+    if target in row.parents:
+        products = centred_products(states, target, row.parents)
+        names += ["synergy"] * len(products)
+        features = np.vstack([features, products])
+    terms = weights * features
     squares = terms * terms
     moments = np.column_stack([terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1)])
     scores = list(zip(names, _z(moments, weights.mean()), strict=True))
