@@ -79,3 +79,13 @@ def small_events(draw, sequences=1):
         x0 = draw(strategies.lists(strategies.floats(0, 3), min_size=d, max_size=d))
         parts.append(hb.Events([T * tick / 32 for tick, _ in rows], [node for _, node in rows], d, T, x0))
     return parts[0] if len(parts) == 1 else hb.Events.join(parts)
+
+
+def wrong(estimate, instance):
+    """Scored pairs whose edge or sign is wrong."""
+    differs = estimate.signs.toarray() != instance.signs.toarray()
+    return int((differs if instance.unscored is None else differs & (instance.unscored.toarray() == 0)).sum())
+
+
+def between(estimate):
+    return [pair for pair in np.argwhere(estimate.edges.toarray()).tolist() if pair[0] != pair[1]]

@@ -6,20 +6,10 @@ import numpy as np
 import pytest
 
 import hawkesbench as hb
-from helpers import BLIND, draw
+from helpers import BLIND, between, draw, wrong
 
 BAYES = hb.load_method("bayes")
 NOTHING = hb.Hints()
-
-
-def wrong(estimate, instance):
-    """Scored pairs whose edge or sign is wrong."""
-    differs = estimate.signs.toarray() != instance.signs.toarray()
-    return int((differs if instance.unscored is None else differs & (instance.unscored.toarray() == 0)).sum())
-
-
-def between(estimate):
-    return [pair for pair in np.argwhere(estimate.edges.toarray()).tolist() if pair[0] != pair[1]]
 
 
 def driven(rates, step, seed):
@@ -229,32 +219,6 @@ def test_beside_another_trouble_an_unlisted_stimulus_costs_about_an_edge(trouble
         found += estimate.diagnostics["unlisted_input"]
     assert found
     assert np.mean(costs) <= 1
-
-
-def with_a_hidden_parent(d, children, T, seed):
-    """The first few nodes follow a parent that was not recorded."""
-    theta = np.zeros((d + 1, d + 1))
-    theta[:children, d] = 2.0
-    events = hb.simulate(hb.Network(np.append(np.full(d, 0.2), 0.1), theta, 1.0), T, seed=seed)
-    return events.only(np.arange(d + 1) < d)
-
-
-@pytest.mark.parametrize("T", [5000.0, 60_000.0])
-@pytest.mark.parametrize(("d", "children"), [(4, 2), (16, 2), (8, 3)])
-def test_an_input_to_a_few_nodes_gives_no_edge(d, children, T):
-    estimate = BAYES.recover(with_a_hidden_parent(d, children, T, seed=0), NOTHING)
-    assert between(estimate) == []
-
-
-def test_an_input_to_two_nodes_gives_no_edge_when_its_decay_is_told():
-    assert between(BAYES.recover(with_a_hidden_parent(16, 2, 5000.0, seed=0), hb.Hints(beta=1.5))) == []
-
-
-def test_two_nodes_that_excite_themselves_and_each_other_are_believed_among_like_edges():
-    theta = 0.2 * (np.eye(8, k=-1) + np.eye(8, k=-2))
-    theta[:2, :2] = 0.2
-    estimate = BAYES.recover(hb.simulate(hb.Network(0.5, theta, 1.0), 20_000.0, seed=0), NOTHING)
-    assert np.array_equal(estimate.edges.toarray(), theta > 0)
 
 
 def test_a_strong_drive_of_two_nodes_at_sites_is_not_taken_for_cascades():

@@ -16,12 +16,17 @@ _CLEAR = 3.0
 _UNEVEN = 0.15
 # An input raises a pair's curve by the geometric mean of what it adds to the nodes' own. Noise may hide this share.
 _HIDDEN = 0.3
-# Edges that would fall where they are less often than this are put down to an input.
+# Edges that would fall where they are just this often are as likely as an input.
 _LEVEL = 0.02
+# Real networks have modules that no density foretells, so an edge keeps this share of its probability in any case.
+_LEAST = 0.2
 
 
-def mirrored(last: Round) -> np.ndarray:
-    """Which pairs of the evidence are edges whose curve is the same on both sides, and borne out by both nodes' own."""
+def rather_than_input(last: Round) -> np.ndarray:
+    """For each pair of the evidence, the probability that what looks like an edge is one.
+
+    It is below 1 only where the curve is the same on both sides, and borne out by both nodes' own.
+    """
     data, d = last.innovations.data, last.d
     targets, sources = last.evidence.targets, last.evidence.sources
     graph = last.matrix(last.between).toarray()
@@ -37,14 +42,15 @@ def mirrored(last: Round) -> np.ndarray:
     is_suspect = np.zeros((d, d), bool)
     is_suspect[targets[list(sharers)], sources[list(sharers)]] = True
     is_suspect |= is_suspect.T
-    is_mirrored = np.zeros(len(targets), bool)
+    chances = np.ones(len(targets))
     for pair, could_share in sharers.items():
         both_ways = graph[sources[pair], targets[pair]]
         # Of the other edges. Half of one is imagined, as for any rate that may not have been seen.
         density = (graph.sum() - 1 - both_ways + 0.5) / (d * (d - 1))
         joined = is_suspect & could_share & (graph & graph.T if both_ways else True)
-        is_mirrored[pair] = by_chance(joined.sum() // 2, could_share.sum() // 2, density, both_ways) < _LEVEL
-    return is_mirrored
+        chances[pair] = by_chance(joined.sum() // 2, could_share.sum() // 2, density, both_ways)
+    as_edges, as_input = chances * (1 - _LEVEL), (1 - chances) * _LEVEL
+    return np.maximum(as_edges / (as_edges + as_input), _LEAST)
 
 
 def _is_even(data: Correlograms, target: int, source: int, ripple: np.ndarray) -> bool:

@@ -5,12 +5,15 @@ from scipy import sparse
 from scipy.ndimage import binary_dilation
 
 import hawkesbench as hb
-from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
+from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY, told_edges
 from hawkesbench_methods.bayes.intensity import Intensity, Kernels
-from hawkesbench_methods.bayes.pairs.mirrored import mirrored
+from hawkesbench_methods.bayes.pairs.corroboration import Rungs
+from hawkesbench_methods.bayes.pairs.curves import Sheet
+from hawkesbench_methods.bayes.pairs.mirrored import rather_than_input
 from hawkesbench_methods.bayes.pairs.observation import Observation
 from hawkesbench_methods.bayes.pairs.search import Round, search
 from hawkesbench_methods.bayes.pairs.second_look import without_unlisted_input
+from hawkesbench_methods.bayes.pairs.siblings import by_synergy
 from hawkesbench_methods.bayes.unseen import nothing_unseen
 
 # A pair is in doubt if counting alone would make its effect this clear, and yet an edge is not ruled out.
@@ -24,8 +27,6 @@ _BODY = 0.15
 _SLOWER = 3
 # Shared input at a time scale is plain once it gives the typical pair this z-score.
 _SHARED_SHOWS = 2.0
-# What is left of the probability of an edge that an input to its own nodes explains as well.
-_MIRRORED = 0.2
 
 
 def fit_pairs(seen: Observation, hints: hb.Hints, spare: int, seed: int) -> hb.Estimate:
@@ -36,17 +37,20 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int, seed: int) -> hb.E
     evidence = last.evidence
 
     best, ratios = _shapes_and_ratios(last)
-    chosen, chances = _graph(last, hints.k)
+    chosen, chances = _graph(last, hints)
     is_drift = _drift(last, last.shapes.durations[best])
-    is_mirrored = mirrored(last)
+    not_input = rather_than_input(last)
+    is_mirrored = not_input < 0.5
     chosen = chosen & ~is_drift & ~is_mirrored
-    chances = chances * ~is_drift * np.where(is_mirrored, _MIRRORED, 1)
+    chances = chances * ~is_drift * not_input
     errors = np.sqrt(
         (last.expected(evidence.errors) / evidence.damping) ** 2 + np.abs(ratios) / events.counts[evidence.sources]
     )
     durations = last.shapes.durations[best] * clock.tick
     typical = durations[last.between if last.between.any() else chosen]
     beta = hints.beta or (1 / np.median(typical) if len(typical) else len(events) / events.d / events.T)
+    is_synergy = by_synergy(last, ratios, chances, events, beta)
+    chosen, chances = chosen & ~is_synergy, chances * ~is_synergy
 
     def on_edges(values: np.ndarray) -> sparse.csr_array:
         return last.matrix(values) * last.matrix(chosen)
@@ -61,7 +65,7 @@ def fit_pairs(seen: Observation, hints: hb.Hints, spare: int, seed: int) -> hb.E
         errors=on_edges(beta * errors),
         latencies=on_edges(last.shapes.latencies[best] * clock.tick),
         durations=on_edges(durations),
-        ambiguous=_in_doubt(last, chosen) + put_down_to_input,
+        ambiguous=_in_doubt(last, chosen, clock.blur) + put_down_to_input,
         mu=np.maximum(events.counts - explained, 0) / events.T,
         probabilities=last.matrix(chances),
         graph_probability=_certainty(last, chances) * nothing_unseen(events, hints, beta, int(last.between.sum())),
@@ -86,14 +90,15 @@ def _intensity(last: Round, seen: Observation) -> Intensity:
     return Intensity(seen.mended, rows, lags.borders[: lags.span + 1] * tick)
 
 
-def _graph(last: Round, k: int | None) -> tuple[np.ndarray, np.ndarray]:
+def _graph(last: Round, hints: hb.Hints) -> tuple[np.ndarray, np.ndarray]:
     """The edges and their probabilities. A rise after a node's own events is a self-loop, even if unlike the edges.
 
     Such a rise takes no place from a parent, so it is left out of a row that is full.
     """
     beliefs, targets = last.beliefs, last.evidence.targets
-    has_room = True if k is None else np.bincount(targets, beliefs.rows.chosen)[targets] < k
-    own_past = beliefs.own_past * has_room
+    has_room = True if hints.k is None else np.bincount(targets, beliefs.rows.chosen)[targets] < hints.k
+    is_allowed = told_edges(hints, last.d)[targets, last.evidence.sources] >= 0
+    own_past = beliefs.own_past * has_room * is_allowed
     chances = np.minimum(beliefs.probabilities + own_past, 1)
     return beliefs.rows.chosen | ((own_past > 0.1) & (chances > 0.5)), chances
 
@@ -140,12 +145,18 @@ def _shapes_and_ratios(last: Round) -> tuple[np.ndarray, np.ndarray]:
     return best, ratios
 
 
-def _in_doubt(last: Round, chosen: np.ndarray) -> sparse.csr_array:
-    """The pairs that are plainly related, and whose edge is neither chosen nor ruled out."""
-    evidence = last.evidence
+def _in_doubt(last: Round, chosen: np.ndarray, blur: np.ndarray) -> sparse.csr_array:
+    """The pairs that are plainly related, and whose edge is neither chosen nor ruled out.
+
+    Two opposite edges are never ruled out where the pair alone has a peak: with self-loops, they would give it too.
+    """
+    evidence, innovations = last.evidence, last.innovations
     is_visible = np.abs(last.plain[evidence.targets, evidence.sources]) > _PLAIN_TO_SEE
     is_open = (last.beliefs.nats > _RULED_OUT) & ~chosen
-    return last.matrix(is_visible & is_open & (evidence.targets != evidence.sources))
+    peaks = Rungs(innovations.data, last.d).only_together(Sheet.of(innovations, blur).z)
+    graph = last.matrix(chosen)
+    is_unexplained = sparse.csr_array(peaks > _PLAIN_TO_SEE) > graph + graph.T
+    return last.matrix(is_visible & is_open & (evidence.targets != evidence.sources)) + is_unexplained
 
 
 def _notes(seen: Observation, has_unlisted_input: bool) -> tuple[str, ...]:

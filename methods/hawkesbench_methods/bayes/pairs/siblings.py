@@ -1,0 +1,34 @@
+"""Small edges among the children of parents that act only together. No correlogram tells those from real ones."""
+
+import numpy as np
+from scipy import sparse
+
+import hawkesbench as hb
+from hawkesbench.kernels import States
+from hawkesbench_methods.bayes.pairs.search import Round
+from hawkesbench_methods.bayes.synergy import act_together
+
+# Two parents that act only together give about twice the correlation that each gives alone; noise adds the rest.
+_LEEWAY = 4.0
+# A pair below this probability moves that of the graph too little to be worth a pass over the events.
+_WORTH_A_TEST = 0.05
+
+
+def by_synergy(last: Round, ratios: np.ndarray, chances: np.ndarray, events: hb.Events, beta: float) -> np.ndarray:
+    """Which pairs of the evidence have a rise that their common parents explain, since those do act together."""
+    targets, sources = last.evidence.targets, last.evidence.sources
+    # Scaled so, a branching ratio is a correlation.
+    strengths = ratios * np.sqrt(events.counts[sources] / events.counts[targets])
+    squares = last.matrix(np.where(last.between & (ratios > 0), strengths**2, 0))
+    squares.eliminate_zeros()
+    common = sparse.csr_array(squares @ squares.T)[targets, sources]
+    has_two = sparse.csr_array(squares.sign() @ squares.sign().T)[targets, sources] >= 2
+    is_suspect = has_two & (chances > _WORTH_A_TEST) & (strengths > 0) & (strengths < _LEEWAY * np.sqrt(common))
+    if not is_suspect.any():
+        return is_suspect
+    states = States(events, beta, resolution=events.resolution)
+    is_joint = np.zeros(last.d, bool)
+    for node in np.union1d(targets[is_suspect], sources[is_suspect]):
+        row = squares[[node]]
+        is_joint[node] = act_together(states, node, row.indices[np.argsort(-row.data)])
+    return is_suspect & is_joint[targets] & is_joint[sources]
