@@ -5,7 +5,7 @@ import pytest
 
 import hawkesbench as hb
 from hawkesbench.kernels import States
-from hawkesbench_methods.bayes.synergy import act_together, centred_products
+from hawkesbench_methods.bayes.synergy import fakes_edge, integral_of_product
 from helpers import between, draw, wrong
 
 BAYES = hb.load_method("bayes")
@@ -68,25 +68,26 @@ def test_parents_that_act_together_give_no_edge_among_their_children(hints):
     assert wrong(BAYES.recover(instance.events, hints), instance) == 0
 
 
-@pytest.mark.parametrize(("scenario", "length", "is_joint"), [("synergy", 20_000, True), ("quiet", 20_000, False)])
-def test_only_joint_parents_are_said_to_act_together(scenario, length, is_joint):
-    instance = draw(scenario, 8, length, 1)
-    states, truth = States(instance.events, 1.0), instance.edges.toarray()
-    verdicts = {act_together(states, target, np.flatnonzero(row)) for target, row in enumerate(truth) if row.any()}
-    assert verdicts == {is_joint}
+def test_joint_parents_are_blamed_for_a_self_loop_only_where_there_is_none():
+    def verdicts(instance, rows):
+        states, truth = States(instance.events, 1.0), instance.edges.toarray()
+        return {fakes_edge(states, row, np.flatnonzero(truth[row]), row) for row in rows(truth)}
+
+    joint = draw("synergy", 8, 20_000, 1)
+    assert verdicts(joint, lambda truth: np.flatnonzero(truth.any(axis=1))) == {True}
+    multiplied = draw("multiplicative", 8, 20_000, 1, k=4, alpha=0.1)
+    assert verdicts(multiplied, lambda truth: np.flatnonzero(truth.diagonal())) == {False}
 
 
 @pytest.mark.parametrize("step", [0.0, 0.25], ids=["exact times", "ties"])
-def test_the_product_of_two_states_is_centred_on_its_mean_over_time(step):
+def test_the_integral_of_a_product_of_states_is_its_sum_over_a_grid(step):
     rng = np.random.default_rng(0)
-    times = rng.uniform(0, 99, 300)
-    events = hb.Events(np.round(times / step) * step if step else times, rng.integers(0, 3, 300), 3, 130.0)
-    states = States(events, 1.3, resolution=step)
-    grid = np.arange(0, events.T, step or 1e-3)
-    on_grid = states.at(grid, [0, 1], np.float64)
-    means = on_grid.mean(axis=1, keepdims=True)
-    plain = np.prod(states.at_events(2, [0, 1]) - means, axis=0) - np.prod(on_grid - means, axis=0).mean()
-    assert centred_products(states, 2, np.array([0, 1]))[0] == pytest.approx(plain, abs=1e-3)
+    times = rng.uniform(0, 20, 60)
+    times = np.round(times / step) * step if step else times
+    events = hb.Events(times, rng.integers(0, 2, 60), 2, 20.5, x0=None if step else [3.0, 2.0])
+    states, spacing = States(events, 1.3, resolution=step), step or 1e-4
+    on_grid = states.at(np.arange(spacing, events.T + spacing / 2, spacing), [0, 1], np.float64)
+    assert integral_of_product(states, 0, 1) == pytest.approx(on_grid.prod(axis=0).sum() * spacing, rel=1e-3)
 
 
 def test_a_first_round_full_of_false_edges_does_not_take_the_true_ones_with_it():

@@ -77,6 +77,11 @@ def test_a_dense_graph_is_not_taken_for_shared_input(d, k, alpha, mu):
     assert [BAYES.recover(one.events, BLIND).diagnostics["model"] for one in instances] == ["paper"] * 4
 
 
+def test_the_check_seldom_turns_away_a_dense_network_near_instability():
+    trials = [draw("weak", 16, 800, trial, k=6, alpha=0.15) for trial in range(12)]
+    assert {BAYES.recover(one.events, BLIND).diagnostics["model"] for one in trials} == {"paper"}
+
+
 def test_the_bursts_of_a_network_near_instability_are_no_unlisted_input():
     instance = hb.load_trial("weak", 16, 800, 102, k=4, alpha=0.22)
     assert wrong(BAYES.recover(instance.events, NOTHING), instance) == 0

@@ -25,7 +25,7 @@ class Bayes(hb.Method):
         device: "cpu", or "cuda" for the paper's model's pass over all pairs.
     """
 
-    version: ClassVar = 5
+    version: ClassVar = 6
     takes_ties: ClassVar = True
     at_the_limit: ClassVar = True
 

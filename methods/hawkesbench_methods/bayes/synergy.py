@@ -9,33 +9,38 @@ from hawkesbench.kernels import States
 
 # Products are formed among this many of a row's parents, which bounds the cost of a hub.
 _MOST_PARENTS = 5
-# The z-score that the ten products of a linear row pass about once in 3,000 times.
-_CLEAR = 4.0
+# The nats that the products of a linear row gain about once in a thousand times, and half a nat for each of them.
+_CLEAR, _FOR_EACH = 6.0, 0.5
 
 
-def act_together(states: States, target: int, parents: np.ndarray) -> bool:
-    """Whether the target fires more when two parents have both just fired than a linear fit says."""
-    features, integrals = states.design(target, parents)
-    start = np.append(features.shape[1] / integrals[0], np.zeros(len(parents)))
-    weights = hb.kernels.fit_nonnegative(features, integrals, np.arange(len(start)), start)[0]
-    terms = centred_products(states, target, parents) / (weights @ features)
-    return bool(np.any(terms.sum(axis=1) > _CLEAR * np.linalg.norm(terms, axis=1)))
+def fakes_edge(states: States, target: int, parents: np.ndarray, source: int) -> bool:
+    """Whether products of the target's other parents fit its events, and leave little to the source."""
+    others = parents[(parents != source) & (parents != target)]
+    pairs = list(combinations(others[:_MOST_PARENTS], 2))
+    if not pairs:
+        return False
+    features, integrals = states.design(target, np.append(source, others))
+    linear = np.arange(len(integrals))
+    products = [states.at_events(target, pair).prod(axis=0) for pair in pairs]
+    features = np.vstack([features, *products])
+    integrals = np.append(integrals, [integral_of_product(states, *pair) for pair in pairs])
+
+    def fit(columns: np.ndarray) -> tuple[np.ndarray, float]:
+        start = (columns == 0) * features.shape[1] / integrals[0]
+        return hb.kernels.fit_nonnegative(features, integrals, columns, start)[:2]
+
+    every = np.arange(len(integrals))
+    (before, linear_nats), (after, nats) = fit(linear), fit(every)
+    if nats - linear_nats < _CLEAR + _FOR_EACH * len(pairs):
+        return False
+    # Products are only roughly how parents combine, so in a long recording a little of the edge is left, and is clear.
+    return bool(after[1] < before[1] / 2 or nats - fit(np.delete(every, 1))[1] < _CLEAR)
 
 
-def centred_products(states: States, target: int, parents: np.ndarray) -> np.ndarray:
-    """(pairs of parents, target's events) the product of their states' departures from the mean, less its own mean."""
-    pairs = list(combinations(parents[parents != target][:_MOST_PARENTS], 2))
-    products = np.empty((len(pairs), states.events.counts[target]))
-    for product, pair in zip(products, pairs, strict=True):
-        means = states.integrals[list(pair)] / states.events.T
-        covariance = _integral_of_product(states, *pair) / states.events.T - means.prod()
-        product[:] = np.prod(states.at_events(target, pair) - means[:, None], axis=0) - covariance
-    return products
-
-
-def _integral_of_product(states: States, one: int, other: int) -> float:
+def integral_of_product(states: States, one: int, other: int) -> float:
     """It decays at twice the rate, and jumps by one state at each event of the other. A tie counts once."""
     jumps = states.at_events(one, [other]).sum(dtype=float)
     jumps += states.at(np.nextafter(states.times_of(other), np.inf), [one]).sum(dtype=float)
     left = states.at(np.nextafter(states.windows[:, 1], np.inf), [one, other]).prod(axis=0).sum()
-    return float((jumps - left) * states.area(2 * states.beta))
+    at_start = states.events.start_state()[[one, other]].prod()
+    return float((at_start + jumps - left) * states.area(2 * states.beta))

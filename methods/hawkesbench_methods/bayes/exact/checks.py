@@ -6,6 +6,7 @@ was. So any function of the past gives a score test. Each is made on single pair
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +17,7 @@ from hawkesbench.kernels import States, compiled
 from hawkesbench_methods.bayes.assumptions import EVENTS_IN_MEMORY
 from hawkesbench_methods.bayes.coincidence import by_chance
 from hawkesbench_methods.bayes.exact.rows import Row, Screened
-from hawkesbench_methods.bayes.synergy import centred_products
+from hawkesbench_methods.bayes.synergy import fakes_edge
 
 # The chance of a false alarm, for each of the three kinds of test.
 _LEVEL = 5e-4
@@ -31,10 +32,19 @@ _BORDERS = np.array([0, 0.15, 0.5, 1.2, 3, 8, 30, 120, 500, 2000, 1e4])
 _KERNEL_BINS = 5
 # A bin is used only if the recording holds this many stretches of its length.
 _FEWEST_STRETCHES = 20
+# A drift fits as a network at the edge of instability, and must not excuse itself by that.
+_MOST_FEEDBACK = 0.9
 # A path whose steps tie has fewer chances to be explained, so its echo is several times their product.
 _TIE_MARGIN = 3.0
 # Shared input would vouch for itself if more than these shares of self-loops and of edges counted as chance.
 _MOST_LOOPS, _MOST_EDGES = 0.5, 0.3
+
+
+class _Test(NamedTuple):
+    """What is tested, and for a bin of lag, where that ends."""
+
+    name: str
+    reach: float = 0.0
 
 
 def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screened]) -> bool:
@@ -45,21 +55,28 @@ def contradicted(states: States, rows: dict[int, Row], screens: dict[int, Screen
     graph = sparse.csr_array((ratios, (targets, np.concatenate(parents))), shape=(d, d))
     if _clustered(graph.sign(), states) or _shortcuts_a_tie(graph, states):
         return True
+    examined = _examined(rows, screens)
+    # Parents that act together make their child cluster, which fits as a self-loop.
+    looped = [target for target in examined if target in rows[target].parents]
+    if any(fakes_edge(states, target, rows[target].parents, target) for target in looped):
+        return True
     children = graph.tocsc()
 
-    def examine(target: int) -> list[tuple[str, float]]:
+    def examine(target: int) -> list[tuple[_Test, float]]:
         own_children = children.indices[children.indptr[target] : children.indptr[target + 1]]
         return _scores(states, target, rows[target], own_children, screens[target].lowest)
 
     tests = defaultdict(list)
-    for found in hb.kernels.thread_map(examine, _examined(rows, screens)):
-        for name, z in found:
-            tests[name].append(z)
+    for found in hb.kernels.thread_map(examine, examined):
+        for test, z in found:
+            tests[test].append(z)
     # The lowest of each row's d sources was picked for being so.
-    if -min(tests.pop("inhibition")) > -ndtri(_LEVEL / d**2):
+    if -min(tests.pop(_Test("inhibition"))) > -ndtri(_LEVEL / d**2):
         return True
     single = np.concatenate(list(tests.values()))
-    pooled = np.array([_pooled(np.array(own)) for own in tests.values()])
+    # Centring on the recording's own mean pulls every score down, most for wide bins and near instability.
+    gain = 1 / (1 - min(graph.sum() / d, _MOST_FEEDBACK))
+    pooled = np.array([_pooled(np.array(z), gain * (test.reach / states.events.T) ** 0.5) for test, z in tests.items()])
     bars = -ndtri(_LEVEL / (4 * np.array([single.size, pooled.size])))
     return bool(np.abs(single).max() > bars[0] or np.abs(pooled).max() > bars[1])
 
@@ -129,23 +146,17 @@ def _shortcuts_a_tie(ratios: sparse.csr_array, states: States) -> bool:
     return bool((_TIE_MARGIN * tied * paths > ratios).nnz)
 
 
-def _scores(states: States, target: int, row: Row, children: np.ndarray, lowest: int) -> list[tuple[str, float]]:
-    """Each test's name and z-score."""
+def _scores(states: States, target: int, row: Row, children: np.ndarray, lowest: int) -> list[tuple[_Test, float]]:
+    """Each test with its z-score."""
     events, times = states.events, states.times_of(target)
     weights = _weights(states, target, row)
     outside = np.setdiff1d(np.append(children[:_SUSPECTS], target), row.parents)
     names = ["inhibition", *("self-loop" if source == target else "reverse" for source in outside)]
     sources = np.append(lowest, outside)
-    features = states.at_events(target, sources) - states.integrals[sources, None] / events.T
-    # Parents that act together make their child cluster, which fits as a self-loop. With none, the misfit is harmless.
-    if target in row.parents:
-        products = centred_products(states, target, row.parents)
-        names += ["synergy"] * len(products)
-        features = np.vstack([features, products])
-    terms = weights * features
+    terms = weights * (states.at_events(target, sources) - states.integrals[sources, None] / events.T)
     squares = terms * terms
     moments = np.column_stack([terms.sum(axis=1), squares.sum(axis=1), (squares * terms).sum(axis=1)])
-    scores = list(zip(names, _z(moments, weights.mean()), strict=True))
+    scores = list(zip(map(_Test, names), _z(moments, weights.mean()), strict=True))
 
     borders, windows = _bins(states)
     for source, name in [(target, "own past"), *((parent, "kernel") for parent in row.parents[:_SUSPECTS])]:
@@ -153,7 +164,7 @@ def _scores(states: States, target: int, row: Row, children: np.ndarray, lowest:
         moments = _bin_scores(times, weights, states.times_of(source), own, windows)
         # Soon after a parent's event the intensity is high, so a coincidence weighs little.
         step = weights.min() if source in row.parents else weights.mean()
-        scores += [(f"{name} {b}", z) for b, z in enumerate(_z(moments, step))]
+        scores += [(_Test(name, end), z) for end, z in zip(own[1:], _z(moments, step), strict=True)]
     return scores
 
 
@@ -197,8 +208,9 @@ def _z(moments: np.ndarray, step: float) -> np.ndarray:
     return score / np.sqrt(variance + jump * np.abs(score) + 1e-300)
 
 
-def _pooled(z: np.ndarray) -> tuple[float, float]:
-    """Whether the pairs all lean one way, and whether they scatter more than they should."""
+def _pooled(z: np.ndarray, bias: float) -> tuple[float, float]:
+    """Whether the pairs all lean one way, and whether they scatter too much. Their mean may be ``bias`` below 0."""
+    z = z + np.clip(-z.mean(), 0, bias)
     # Wilson and Hilferty's root of a chi-squared variable.
     spread = 2 / (9 * len(z))
     scatter = (np.mean(z**2) ** (1 / 3) - 1 + spread) / np.sqrt(spread)

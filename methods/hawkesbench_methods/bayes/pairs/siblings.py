@@ -6,10 +6,10 @@ from scipy import sparse
 import hawkesbench as hb
 from hawkesbench.kernels import States
 from hawkesbench_methods.bayes.pairs.search import Round
-from hawkesbench_methods.bayes.synergy import act_together
+from hawkesbench_methods.bayes.synergy import fakes_edge
 
 # Two parents that act only together give about twice the correlation that each gives alone; noise adds the rest.
-_LEEWAY = 4.0
+_LEEWAY = 8.0
 # A pair below this probability moves that of the graph too little to be worth a pass over the events.
 _WORTH_A_TEST = 0.05
 
@@ -27,8 +27,7 @@ def by_synergy(last: Round, ratios: np.ndarray, chances: np.ndarray, events: hb.
     if not is_suspect.any():
         return is_suspect
     states = States(events, beta, resolution=events.resolution)
-    is_joint = np.zeros(last.d, bool)
-    for node in np.union1d(targets[is_suspect], sources[is_suspect]):
-        row = squares[[node]]
-        is_joint[node] = act_together(states, node, row.indices[np.argsort(-row.data)])
-    return is_suspect & is_joint[targets] & is_joint[sources]
+    for pair in np.flatnonzero(is_suspect):
+        row = squares[[targets[pair]]]
+        is_suspect[pair] = fakes_edge(states, targets[pair], row.indices[np.argsort(-row.data)], sources[pair])
+    return is_suspect
