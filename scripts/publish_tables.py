@@ -138,8 +138,8 @@ class Results:
             ]
 
         header = ["scenario", "edges above 0.9 that are true", "all graphs: stated; right", "those from 0.5 to 0.95"]
-        rows = [row(f"`{name}`", [name]) for name in (*CLASS, "fano", "wild", "bursting")]
-        rows.append(row("the other broken ones", [name for name in BROKEN if name != "bursting"]))
+        rows = [row(f"`{name}`", [name]) for name in (*CLASS, "fano", "wild")]
+        rows.append(row("the broken ones", BROKEN))
         return markdown([*header, "wrong, of those above"], rows)
 
     def broken(self) -> str:
