@@ -21,7 +21,8 @@ def fakes_edge(states: States, target: int, parents: np.ndarray, source: int) ->
         return False
     features, integrals = states.design(target, np.append(source, others))
     linear = np.arange(len(integrals))
-    products = [states.at_events(target, pair).prod(axis=0) for pair in pairs]
+    state_of = dict(zip(others, features[2:], strict=True))
+    products = [state_of[one] * state_of[other] for one, other in pairs]
     features = np.vstack([features, *products])
     integrals = np.append(integrals, [integral_of_product(states, *pair) for pair in pairs])
 

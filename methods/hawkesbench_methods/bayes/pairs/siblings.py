@@ -8,7 +8,8 @@ from hawkesbench.kernels import States
 from hawkesbench_methods.bayes.pairs.search import Round
 from hawkesbench_methods.bayes.synergy import fakes_edge
 
-# Two parents that act only together give about twice the correlation that each gives alone; noise adds the rest.
+# Two parents that act only together give about twice the correlation that each gives alone. Noise took false
+# self-loops up to this many times, and the events decide in any case.
 _LEEWAY = 8.0
 # A pair below this probability moves that of the graph too little to be worth a pass over the events.
 _WORTH_A_TEST = 0.05
