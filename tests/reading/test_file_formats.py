@@ -153,7 +153,13 @@ def test_a_real_nwb_file(shared):
 
 
 @pytest.mark.parametrize(
-    ("name", "header"), [("cluster_group.tsv", "cluster_id\tgroup"), ("cluster_info.tsv", "id\tgroup")]
+    ("name", "header"),
+    [
+        ("cluster_group.tsv", "cluster_id\tgroup"),
+        ("cluster_group.TSV", "cluster_id\tgroup"),
+        ("cluster_info.tsv", "id\tgroup"),
+        ("cluster_KSLabel.tsv", "cluster_id\tKSLabel"),
+    ],
 )
 def test_clusters_curated_as_noise_are_left_out(tmp_path, name, header):
     np.save(tmp_path / "spike_times.npy", np.append(ROWS.time, [5, 6]))

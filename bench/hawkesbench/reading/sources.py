@@ -19,7 +19,7 @@ from hawkesbench.reading.folder import read_files, read_folder
 from hawkesbench.reading.formats import format_of
 from hawkesbench.reading.json_events import read_json
 from hawkesbench.reading.layout import Layout
-from hawkesbench.reading.phy import read_phy
+from hawkesbench.reading.phy import is_phy, read_phy
 from hawkesbench.reading.table import Table
 
 Roles = dict[str, str | None]
@@ -104,7 +104,7 @@ def _open_file(path: Path, kind: str, layout: Layout, roles: Roles, scratch: Pat
 
 
 def _open_folder(folder: Path, layout: Layout, scratch: Path) -> Table:
-    if (folder / "spike_times.npy").exists():
+    if is_phy(folder):
         return read_phy(folder, layout.encoding)
     if parts := _parquet_parts(folder):
         from hawkesbench.reading.parquet import open_parquet
