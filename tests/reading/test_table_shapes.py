@@ -99,6 +99,13 @@ def test_a_column_of_times_for_each_node(tmp_path, filler, name):
 
 def test_columns_of_attributes_are_not_taken_for_nodes():
     assert_refused(pd.DataFrame({"begins": ROWS.time, "stops": ROWS.time + 1}), "--wide")
+
+
+def test_a_column_of_text_among_counts_is_named():
+    bins = pd.DataFrame({"time": range(6), "state": ["rest"] * 3 + ["run"] * 3, "a": [0, 1, 2] * 2, "b": [1, 0] * 3})
+    assert_refused(bins, "the column 'state' holds text", wide="counts")
+    events = hb.read_events(bins, wide="counts", sequence="state")
+    assert events.counts.tolist() == [6, 3]
     assert_refused(pd.DataFrame({"when": ROWS.time, "who": ROWS.index % 7}), "--time")
     assert_refused(pd.DataFrame({"time": ROWS.time, "who": ROWS.index % 7, "size": ROWS.index % 3}), "--node")
 

@@ -131,6 +131,11 @@ def _from_counts(table: Table, time_places: list[int], layout: Layout) -> Table:
     for place in places:
         cells = frame.iloc[:, place]
         text = as_text(cells).replace({"True": "1", "False": "0"})
+        if text.iloc[:HEAD_ROWS].str.match(r"[^\W\d]").all():
+            raise InputError(
+                f"the column {label(cells.name)!r} holds text, not a node's counts: remove it, or name it with"
+                " --sequence if it separates recordings"
+            )
         rows.append(np.flatnonzero((text != "0").to_numpy(bool) | (place == places[0])))
         counts.append(text.iloc[rows[-1]])
     names = [label(frame.columns[place]) for place in places]
