@@ -52,7 +52,7 @@ def charts(swept: dict[str, list[Setting]], looks: dict[str, Look]) -> list[Char
         series = [Series("line", "plan", GUIDE_LOOK, values, [one.planned for one in own])]
         for runner in RUNNERS:
             measured = {one.value: curve for one in own if (curve := one.curves.get(runner)) and crosses(curve)}
-            curves = list(measured.values())
-            series.append(thresholds(list(measured), curves, curves[0].variant, looks[curves[0].variant]))
+            if curves := list(measured.values()):
+                series.append(thresholds(list(measured), curves, curves[0].variant, looks[curves[0].variant]))
         drawn.append(Chart("", Axis(option, log=True), replace(T50_AXIS, log=True), series))
     return drawn
