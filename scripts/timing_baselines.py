@@ -1,8 +1,9 @@
-"""What the learned baselines and the lent decay cost, and what the former reach.
+"""What each method and the lent decay cost, and what the learned baselines reach.
 
-python scripts/timing_baselines.py
+python scripts/timing_baselines.py [CASE ...]
 """
 
+import sys
 import time
 from collections.abc import Iterator
 
@@ -10,9 +11,32 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import hawkesbench as hb
+from hawkesbench.plugins.calling import checked_recover
+from reference_plan import CLASS_LENGTHS, METHODS, PAPERS, WILD_LENGTH
 
 # Each T gives about 50,000 events at d = 16.
 _LEARNED = [("cause", "weak", 1880.0), ("cause", "inhibition", 3300.0), ("attention", "weak", 1880.0)]
+# A fit is repeated until this many seconds are spent, so that quick ones are not timed on one run.
+_SECONDS_EACH = 2.0
+
+
+def _median_seconds(method: hb.Method, events: hb.Events, hints: hb.Hints) -> float:
+    times: list[float] = []
+    while sum(times) < _SECONDS_EACH:
+        times.append(checked_recover(method, events, hints)[1])
+    return float(np.median(times))
+
+
+def every_method() -> Iterator[str]:
+    """On one trial each of two cells of the leaderboard."""
+    weak, wild = hb.load_trial("weak", 16, CLASS_LENGTHS["weak"]), hb.load_trial("wild", 16, WILD_LENGTH)
+    informed = hb.load_scenario("weak").hints()
+    yield f"seconds on weak, informed ({len(weak.events):,} events), and on wild, told nothing ({len(wild.events):,})"
+    for name in METHODS[:-1]:
+        method = hb.load_method(name)
+        method.prepare()
+        tasks = [(weak.events, informed)] + [(wild.events, hb.Hints())] * (name not in PAPERS)
+        yield f"{name}: " + "; ".join(f"{_median_seconds(method, *task):.2g}" for task in tasks)
 
 
 def learned(seed: int = 0) -> Iterator[str]:
@@ -38,5 +62,7 @@ def lent_decay() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for case in (learned, lent_decay):
-        print(*case(), sep="\n", flush=True)
+    for case in (every_method, learned, lent_decay):
+        if len(sys.argv) == 1 or case.__name__ in sys.argv:
+            for line in case():
+                print(line, flush=True)
