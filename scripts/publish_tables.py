@@ -14,7 +14,7 @@ from hawkesbench.analysis.tables import Tables
 from hawkesbench.reporting.summaries import length_needed, slopes, with_interval
 from hawkesbench.running.leaderboard import BOTH, BROKEN, CLASS
 from publish_experiments import RUNNERS, settings
-from reference_plan import METHODS, RECORDINGS, TRACKS, WILD_LENGTH
+from reference_plan import AT_ONE_LENGTH, CLASS_LENGTHS, CUTS, LEARNERS, METHODS, RECORDINGS, TRACKS, WILD_LENGTH
 
 NOT_RUN = "not run"
 # docs/scenarios.md says whose these are.
@@ -83,13 +83,29 @@ class Results:
 
     def own_cut(self, cut: str = "own") -> str:
         rows = [["ceiling", "", *(c50(self.curve(CEILING, name, "")) for name in CLASS)]]
+        with_curves = [method for method in METHODS[:-1] if method not in AT_ONE_LENGTH]
         for hints in [*BOTH, "none"]:
-            for method in METHODS[:-1]:
+            for method in with_curves:
                 rows.append([f"`{method}`", hints, *(c50(self.curve(method, name, hints, cut=cut)) for name in CLASS)])
         return markdown(["method", "track", *CLASS], rows, names=2)
 
     def shared_cut(self) -> str:
         return self.own_cut("refit")
+
+    def one_length(self) -> str:
+        def cell(method: str, name: str, hints: str) -> str:
+            own, shared = (self.curve(method, name, hints, cut=cut) for cut in CUTS)
+            if own is None:
+                return NOT_RUN
+            figures = ((own, "exact"), (shared, "exact"), (own, "f1"))
+            return "; ".join(at_length(curve, None, column) for curve, column in figures)
+
+        rows = (
+            [f"`{method}`", hints, *(cell(method, name, hints) for name in CLASS)]
+            for hints in BOTH
+            for method in AT_ONE_LENGTH
+        )
+        return markdown(["method", "track", *(f"{name}, at {CLASS_LENGTHS[name]:g}" for name in CLASS)], rows, names=2)
 
     def slopes(self) -> str:
         forms = [f"misfit in {form}" for form in ("log d", "sqrt d", "d")]
@@ -149,6 +165,14 @@ class Results:
             for name in BROKEN
         )
         return markdown(["scenario", "looser ceiling", *(f"`{a}`, {b}" for a, b in runners)], rows)
+
+    def broken_at_one_length(self) -> str:
+        runners = [(method, hints) for method in LEARNERS for hints in TRACKS]
+        rows = (
+            [f"`{name}`", *(at_length(self.curve(method, name, hints), None, "exact") for method, hints in runners)]
+            for name in BROKEN
+        )
+        return markdown(["scenario", *(f"`{method}`, {hints}" for method, hints in runners)], rows)
 
     def recordings(self) -> str:
         curves = {(one.method, one.scenario, one.hints): one for one in self.tables.methods}

@@ -18,12 +18,14 @@ from hawkesbench.running.protocol import Protocol
 # By the time of one fit on 40,000 events: about 0.01 s, up to 0.5 s, 1 to 4 s, and over 10 s.
 PAPERS = ["two_stage", "two_stage_paper"]
 FAST = ["lasso_ls", "correlation"]
-SLOW = ["tick_lasso", "neural_granger", "adm4"]
+LEARNERS = ["tick_lasso", "neural_granger"]
+SLOW = [*LEARNERS, "adm4"]
 SLOWER = ["hawkes_em", "mle_sgl", "thp"]
 SLOWEST = ["cause", "attention"]
 # Quick, but never exact within the search's reach: one sees no self-loop, and the other needs far more data.
 NEVER_EXACT = ["tspe", "nphc"]
 METHODS = ["bayes", *PAPERS, *FAST, *SLOW, *SLOWER, *SLOWEST, *NEVER_EXACT, "no_edges"]
+AT_ONE_LENGTH = [*SLOWER, *SLOWEST, *NEVER_EXACT]
 MANY, SOME, FEW = 100, 30, 10
 CUTS: list[Cut] = ["own", "refit"]
 TRACKS: list[Track] = ["none", "blind", "informed"]
@@ -69,7 +71,7 @@ _BLOCKS: dict[str, list[Entry]] = {
         (["bayes"], _wild(SOME, WILD_LENGTHS, ["refit"])),
         ([*PAPERS, "no_edges"], _wild(FEW, [WILD_LENGTH], ["own"])),
         (FAST, _wild(MANY, WILD_LENGTHS)),
-        (["tick_lasso", "neural_granger", *NEVER_EXACT], _wild(SOME, WILD_LENGTHS)),
+        ([*LEARNERS, *NEVER_EXACT], _wild(SOME, WILD_LENGTHS)),
         (["adm4", "hawkes_em", "mle_sgl"], _wild(SOME, [WILD_LENGTH])),
         (["thp", *SLOWEST], _wild(FEW, [WILD_LENGTH])),
         ([CEILING], Block(["wild"], ["none"], [16], SOME)),
@@ -89,7 +91,7 @@ _BLOCKS: dict[str, list[Entry]] = {
         ([CEILING], Block(BROKEN, ["informed"], [16], SOME)),
     ],
     "law_large": [*_law(["weak"], [256, 512], SOME, False), *_law(["quiet"], [256, 512, 1024, 2048], SOME, False)],
-    "broken_slow": [(["tick_lasso", "neural_granger"], Block(BROKEN, TRACKS, [16], SOME, lengths=[BROKEN_LENGTH]))],
+    "broken_slow": [(LEARNERS, Block(BROKEN, TRACKS, [16], SOME, lengths=[BROKEN_LENGTH]))],
     "class_refit": [
         (SLOW, Block(CLASS, BOTH, [16], SOME, ["refit"])),
         (["bayes"], Block(CLASS, ["none"], [16], SOME)),
