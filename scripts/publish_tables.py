@@ -36,6 +36,13 @@ def c50(curve: Curve | None) -> str:
     return length_needed(curve, curve.crossings.get(0.5)) if curve else NOT_RUN
 
 
+def c50_or_count(curve: Curve | None) -> str:
+    """A method that ran at one length has no c50."""
+    if curve is None or len(curve.points) > 1:
+        return c50(curve)
+    return f"{at_length(curve, None, 'exact')} at {curve.points.T_over_log_d.iloc[0]:g}"
+
+
 def over(top: Curve | None, bottom: Curve | None) -> str:
     if not (top and bottom and crosses(top) and crosses(bottom)):
         return NOT_RUN
@@ -86,7 +93,8 @@ class Results:
         with_curves = [method for method in METHODS[:-1] if method not in AT_ONE_LENGTH]
         for hints in [*BOTH, "none"]:
             for method in with_curves:
-                rows.append([f"`{method}`", hints, *(c50(self.curve(method, name, hints, cut=cut)) for name in CLASS)])
+                curves = (self.curve(method, name, hints, cut=cut) for name in CLASS)
+                rows.append([f"`{method}`", hints, *map(c50_or_count, curves)])
         return markdown(["method", "track", *CLASS], rows, names=2)
 
     def shared_cut(self) -> str:

@@ -84,7 +84,12 @@ _BLOCKS: dict[str, list[Entry]] = {
         *_class_at_one_length(["no_edges"], FEW, ["own"]),
     ],
     "law": [*_law(["weak", "quiet"], [32, 64, 128], MANY, True), *_law(["strong", "mixed"], [32, 64, 128], SOME, True)],
-    "class_slow": [(SLOW, Block(CLASS, BOTH, [16], SOME))],
+    "class_slow": [
+        (LEARNERS, Block(CLASS, BOTH, [16], SOME)),
+        (["adm4"], Block(["weak", "quiet", "strong"], BOTH, [16], SOME)),
+        # One curve of it there takes over half an hour.
+        (["adm4"], Block(["mixed"], BOTH, [16], SOME, lengths=[CLASS_LENGTHS["mixed"]])),
+    ],
     "broken": [
         *((["bayes", "lasso_ls"], Block(BROKEN, [track], [16], SOME)) for track in TRACKS),
         (["two_stage"], Block(BROKEN, ["informed"], [16], SOME)),
@@ -93,7 +98,8 @@ _BLOCKS: dict[str, list[Entry]] = {
     "law_large": [*_law(["weak"], [256, 512], SOME, False), *_law(["quiet"], [256, 512, 1024, 2048], SOME, False)],
     "broken_slow": [(LEARNERS, Block(BROKEN, TRACKS, [16], SOME, lengths=[BROKEN_LENGTH]))],
     "class_refit": [
-        (SLOW, Block(CLASS, BOTH, [16], SOME, ["refit"])),
+        (LEARNERS, Block(CLASS, BOTH, [16], SOME, ["refit"])),
+        *_class_at_one_length(["adm4"], SOME, ["refit"]),
         (["bayes"], Block(CLASS, ["none"], [16], SOME)),
     ],
     "class_slowest": [
