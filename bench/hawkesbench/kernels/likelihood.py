@@ -85,7 +85,7 @@ def log_likelihood(features: np.ndarray, integrals: np.ndarray, columns: np.ndar
     return _accumulate(features, integrals, columns, weights, np.bool_(False))[0]
 
 
-@compiled()
+@compiled(inline="always")
 def row_derivatives(
     features: np.ndarray, integrals: np.ndarray, columns: np.ndarray, weights: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:

@@ -190,9 +190,10 @@ def _set_terms(layout: Layout, bands: np.ndarray, outliers: float) -> np.ndarray
     for row in range(len(rows) - 1):
         peak = 0.0
         for s in range(rows[row], rows[row + 1]):
-            level = _set_term(layout, s, bands, outliers, terms[s])
+            term = terms[s]
+            level = _set_term(layout, s, bands, outliers, term)
             peak = level if s == rows[row] else peak
-            terms[s] *= np.exp(min(level - peak, 200.0))
+            term *= np.exp(min(level - peak, 200.0))
     return terms
 
 

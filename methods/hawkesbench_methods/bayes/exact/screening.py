@@ -35,7 +35,7 @@ def screen(
         floor[j] = 1e-4 * variance[j]
     basis = [np.empty(0)][:0]
     for j in parents:
-        _condition(j, residual, variance, covariance, basis, floor, False)
+        _condition(j, residual, variance, covariance, basis, floor, np.bool_(False))
     listed, selected, strength = np.zeros(d, np.bool_), np.zeros(d, np.bool_), np.zeros(d)
     merit = np.empty(d)
     while True:
@@ -54,7 +54,7 @@ def screen(
         rival = np.argmax(merit)
         if merit[rival] > 0.8 * top - 6:  # It may be the same evidence, and the true parent.
             listed[rival], strength[rival] = True, merit[rival]
-        _condition(best, residual, variance, covariance, basis, floor, True)
+        _condition(np.int64(best), residual, variance, covariance, basis, floor, np.bool_(True))
     lowest = 0
     for j in range(d):
         if merit[j] > -np.inf and (merit[j] < merit[lowest] or merit[lowest] == -np.inf):
@@ -71,13 +71,13 @@ def screen(
 
 @compiled(error_model="numpy")
 def _condition(
-    j: int,
+    j: np.integer,
     residual: np.ndarray,
     variance: np.ndarray,
     covariance: np.ndarray,
     basis: list[np.ndarray],
     floor: np.ndarray,
-    explains: bool,
+    explains: np.bool_,
 ) -> None:
     """One step of Cholesky: take source j out of every variance and, if it is new, out of the residual."""
     if not variance[j] > floor[j]:

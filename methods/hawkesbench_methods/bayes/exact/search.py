@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hawkesbench.kernels import LEAST_BACKGROUND, compiled, fit_nonnegative, free_covariance, row_derivatives
+from hawkesbench.kernels import compiled, fit_nonnegative, free_covariance
+from hawkesbench_methods.bayes.exact.moves import neighbours
+from hawkesbench_methods.bayes.exact.sets import column_keys, columns_of, parent_count
 
 # Neighbours are explored of sets within this many nats of the best, and of this many such sets at most.
 _EXPLORE_WITHIN = 4.0
@@ -35,29 +37,30 @@ def search(
     The first column is the background, and is in every set. ``penalty``, in nats for each
     parent, only steers the search; it keeps all sets that a learned prior might later prefer.
     """
-    columns, n = features.shape
+    columns = len(features)
     keep_within = penalty + 3
-    sets, weights, informations = [start[:0]][:0], [np.empty(0)][:0], [np.empty((0, 0))][:0]
+    sets, weights, informations = [start][:0], [np.empty(0)][:0], [np.empty((0, 0))][:0]
     scores, explored, seen = [0.0][:0], [True][:0], {np.int64(0)}
     seen.clear()
-    keys = _keys(columns)
+    keys = column_keys(columns)
 
     def visit(members: np.ndarray, guess: np.ndarray) -> None:
         while True:
-            chosen = np.flatnonzero(members)
-            key = np.int64(0)
-            for column in chosen:
+            chosen = columns_of(members)
+            key, first_weights = np.int64(0), np.empty(len(chosen))
+            for place, column in enumerate(chosen):
                 key ^= keys[column]
+                first_weights[place] = guess[column]
             if key in seen:
                 return
             seen.add(key)
-            fitted, value, information = fit_nonnegative(features, integrals, chosen, guess[chosen])
+            fitted, value, information = fit_nonnegative(features, integrals, chosen, first_weights)
             guess, members = np.zeros(columns), members.copy()
             for place, column in enumerate(chosen):
                 guess[column] = fitted[place]
                 members[column] = column == 0 or fitted[place] > 0
             excess = len(chosen) - 1 - largest
-            if members.sum() < len(chosen):
+            if parent_count(members) < len(chosen) - 1:
                 continue  # A parent of weight 0 is none: this is the smaller set.
             sets.append(members)
             weights.append(guess)
@@ -66,24 +69,20 @@ def search(
             explored.append(False)
             return
 
-    guess = np.zeros(columns)
-    for column in np.flatnonzero(start):
-        guess[column] = n / max(integrals[column], 1e-300) * (0.6 if column == 0 else 0.4 / (start.sum() - 1))
-    visit(start, guess if start.sum() > 1 else guess / 0.6)
+    waiting = [(start, _first_guess(start, integrals, features.shape[1]))]
     budget = _EXPLORE_SETS
     while True:
-        best, base = max(scores), -1
-        for s in range(len(sets)):
-            if not explored[s] and (base < 0 or scores[s] > scores[base]):
-                base = s
+        for members, guess in waiting:
+            visit(members, guess)
+        waiting.clear()
+        best, base = max(scores), _highest(scores, explored)
         if base < 0 or scores[base] < best - _EXPLORE_WITHIN or (scores[base] < best and budget == 0):
             break
         leading = scores[base] == best
         budget -= 0 if leading else 1
         explored[base] = True
-        size = sets[base].sum() - 1
-        moves = _moves(features, integrals, sets[base], weights[base])
-        for gain, removed, added, guess in moves:
+        size = parent_count(sets[base])
+        for gain, removed, added, guess in neighbours(features, integrals, sets[base], weights[base]):
             grown = int(added >= 0) - int(removed >= 0)
             hope = scores[base] + gain - penalty * grown
             if size > largest:
@@ -96,74 +95,54 @@ def search(
                     members[removed] = False
                 if added >= 0:
                     members[added] = True
-                visit(members, guess)
+                waiting.append((members, guess))
 
-    ranked = np.argsort(-np.array(scores))
-    ranked = ranked[: (np.array(scores) > max(scores) - keep_within).sum()]
+    ranked = _ranked(scores, best - keep_within)
     shape = (len(ranked), columns)
-    members, peaks, errors, shapes = np.zeros(shape, np.bool_), np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    kept, peaks, errors, shapes = np.zeros(shape, np.bool_), np.zeros(shape), np.zeros(shape), np.zeros(shape)
     evidence, likelihood = np.empty(len(ranked)), np.empty(len(ranked))
     for place, s in enumerate(ranked):
-        members[place], peaks[place] = sets[s], weights[s]
-        likelihood[place] = scores[s] + penalty * (sets[s].sum() - 1)
+        for column in range(columns):
+            kept[place, column], peaks[place, column] = sets[s][column], weights[s][column]
+        likelihood[place] = scores[s] + penalty * parent_count(sets[s])
         volume = _summarise(features, sets[s], weights[s], informations[s], errors[place], shapes[place])
         evidence[place] = likelihood[place] + volume
-    return members, peaks, errors, shapes, evidence, likelihood
-
-
-@compiled()
-def _keys(columns: int) -> np.ndarray:
-    """Well-mixed numbers whose exclusive or names a set."""
-    keys = np.arange(1, columns + 1) * -7046029254386353131
-    keys = (keys ^ (keys >> 30)) * -4658895280553007687
-    return (keys ^ (keys >> 27)) * -7723592293110705685
+    return kept, peaks, errors, shapes, evidence, likelihood
 
 
 @compiled(error_model="numpy")
-def _moves(
-    features: np.ndarray, integrals: np.ndarray, members: np.ndarray, weights: np.ndarray
-) -> list[tuple[float, int, int, np.ndarray]]:
-    """Each neighbour as (optimistic gain, column removed or -1, column added or -1, starting weights)."""
-    columns = len(members)
-    _, gradient, information = row_derivatives(features, integrals, np.arange(columns), weights)
-    covariance = free_covariance(information, _free(weights, features, integrals))[0]
-    moves = [(0.0, 0, 0, weights)][:0]
-    parents = np.flatnonzero(members)[1:]
-    for r in parents:
-        shift = -weights[r] / covariance[r, r]
-        moves.append((shift * weights[r] / 2, r, -1, _step(weights, shift * covariance[r])))
-    for j in range(1, columns):
-        if members[j] or information[j, j] <= 0:
-            continue
-        tilt = (covariance * information[j]).sum(axis=1)
-        curvature = max(information[j, j] - (tilt * information[j]).sum(), 1e-6 * information[j, j])
-        tilt[j] = -1
-        if gradient[j] > 0:
-            step = gradient[j] / curvature
-            # At weight 0 the curvature is at its greatest, so the quadratic model understates a gain.
-            moves.append((gradient[j] * step + 1, -1, j, _step(weights, -step * tilt)))
-        for r in parents:
-            shift = -weights[r] / covariance[r, r]
-            slope = gradient[j] - tilt[r] * shift
-            if slope > 0:
-                step = slope / (curvature + tilt[r] ** 2 / covariance[r, r])
-                change = (shift + step * tilt[r] / covariance[r, r]) * covariance[r] - step * tilt
-                moves.append((shift * weights[r] / 2 + 0.7 * slope * step, r, j, _step(weights, change)))
-    return moves
+def _first_guess(members: np.ndarray, integrals: np.ndarray, events: int) -> np.ndarray:
+    """Weights that give the background most of the events, and each parent an equal part of the rest."""
+    guess, parents = np.zeros(len(members)), parent_count(members)
+    for column in columns_of(members):
+        share = 0.4 / parents if column > 0 else 0.6 if parents else 1.0
+        guess[column] = events / max(integrals[column], 1e-300) * share
+    return guess
 
 
 @compiled()
-def _step(weights: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """A step that keeps every intensity well above 0."""
-    return np.maximum(weights + change, 0.3 * weights)
+def _highest(scores: list[float], taken: list[bool]) -> int:
+    """The place of the highest score that is not taken, or -1."""
+    best = -1
+    for s in range(len(scores)):
+        if not taken[s] and (best < 0 or scores[s] > scores[best]):
+            best = s
+    return best
 
 
 @compiled()
-def _free(weights: np.ndarray, features: np.ndarray, integrals: np.ndarray) -> np.ndarray:
-    """Which weights are off their lower bound."""
-    free = weights > 0
-    free[0] = weights[0] > 2 * LEAST_BACKGROUND * features.shape[1] / integrals[0]
-    return free
+def _ranked(scores: list[float], least: float) -> np.ndarray:
+    """The places of the scores above ``least``, highest first, by insertion."""
+    ranked, count = np.empty(len(scores), np.int64), 0
+    for s, score in enumerate(scores):
+        if score > least:
+            place = count
+            while place > 0 and scores[ranked[place - 1]] < score:
+                ranked[place] = ranked[place - 1]
+                place -= 1
+            ranked[place] = s
+            count += 1
+    return ranked[:count]
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -176,8 +155,10 @@ def _summarise(
     shapes: np.ndarray,
 ) -> float:
     """Fill in each parent's error and shape, with the other weights profiled out; return Laplace's log volume."""
-    chosen = np.flatnonzero(members)
-    free = weights[chosen] > 0
+    chosen = columns_of(members)
+    free = np.empty(len(chosen), np.bool_)
+    for a, column in enumerate(chosen):
+        free[a] = weights[column] > 0
     free[0] = weights[0] ** 2 * information[0, 0] > 1e-6
     covariance, pivots = free_covariance(information, free)
     # A rough skew is enough, so a long train gives it from an evenly spread share of its events.

@@ -20,7 +20,6 @@ def aligned_sums(
     return sums
 
 
-@compiled()
 def sweep(
     cells: np.ndarray,
     nodes: np.ndarray,
@@ -35,13 +34,31 @@ def sweep(
     ``intensity`` comes with the background at each event, and gains the responses to the new onsets. The blocks begin
     at a random cell, so that two onsets can come as close as they like.
     """
-    width = responses.shape[1]
+    phase = int(rng.integers(0, responses.shape[1]))
     backwards = responses[:, ::-1].copy()
+    drawn = _redrawn(cells, nodes, intensity, onsets, responses, backwards, density, phase, rng)
+    return np.sort(drawn)
+
+
+@compiled()
+def _redrawn(
+    cells: np.ndarray,
+    nodes: np.ndarray,
+    intensity: np.ndarray,
+    onsets: np.ndarray,
+    responses: np.ndarray,
+    backwards: np.ndarray,
+    density: float,
+    phase: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """`sweep`'s onsets, in the order of their blocks."""
+    width = responses.shape[1]
     price = responses.sum() - np.log(density)
     for onset in onsets:
         _add(cells, nodes, intensity, onset, responses, 1.0)
     drawn = []
-    for start in _blocks(cells, width, int(rng.integers(0, width))):
+    for start in _blocks(cells, width, phase):
         own = onsets[np.searchsorted(onsets, start) : np.searchsorted(onsets, start + width)]
         moved = rng.integers(0, max(len(own), 1))
         for number, onset in enumerate(own):
@@ -56,7 +73,7 @@ def sweep(
         if place < width:
             drawn.append(start + place)
             _add(cells, nodes, intensity, start + place, responses, 1.0)
-    return np.sort(np.array(drawn))
+    return np.array(drawn)
 
 
 @compiled()
