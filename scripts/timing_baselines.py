@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 import hawkesbench as hb
 from hawkesbench.plugins.calling import checked_recover
+from hawkesbench.running.cell import Choice
 from reference_plan import CLASS_LENGTHS, METHODS, PAPERS, WILD_LENGTH
 
 # Each T gives about 50,000 events at d = 16.
@@ -33,7 +34,7 @@ def every_method() -> Iterator[str]:
     informed = hb.load_scenario("weak").hints()
     yield f"seconds on weak, informed ({len(weak.events):,} events), and on wild, told nothing ({len(wild.events):,})"
     for name in METHODS[:-1]:
-        method = hb.load_method(name)
+        method = Choice.named("method", name).load()
         method.prepare()
         tasks = [(weak.events, informed)] + [(wild.events, hb.Hints())] * (name not in PAPERS)
         yield f"{name}: " + "; ".join(f"{_median_seconds(method, *task):.2g}" for task in tasks)
