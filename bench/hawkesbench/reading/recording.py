@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hawkesbench.errors import InputError
 from hawkesbench.model.events import Events
@@ -69,6 +70,8 @@ def read_recording(source: Any, layout: Layout) -> Recording:
     ):
         return Recording(source, source.bounds[:-1])
     rows, given_windows = _read(source, layout)
+    # Arrow would keep the memory of the table's text, some 70 bytes a row, all through the fit.
+    pa.default_memory_pool().release_unused()
     clock = Clock.of(rows.stamps, rows.unit)
     spelling = replace(layout.spelling(), date_order=layout.date_order or rows.stamps.date_order)
     start, end = (clock.bound(name, getattr(layout, name), spelling) for name in ("start", "end"))
