@@ -82,7 +82,9 @@ def search(data: Correlograms, blur: np.ndarray, hints: hb.Hints, spare: int) ->
     last: Round | None = None
     for number in range(1, _MOST_ROUNDS + 1):
         _log.info("Judging all pairs of %d nodes, round %d", d, number)
-        earlier, last = last, fitter.fit(parents, last)
+        # In two steps, so that the round before last is freed before the next is built.
+        earlier = last
+        last = fitter.fit(parents, earlier)
         seen.add(parents.tobytes())
         if earlier is not None and _only_flickers(earlier, last, parents):
             break
