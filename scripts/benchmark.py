@@ -131,14 +131,15 @@ def neural_granger() -> Iterator[str]:
         yield f"d = {d}, T / log d = 1200: {timing}; {_wrong(timing, d)}"
 
 
-def _whole_trial(source: hb.Network, T: float) -> hb.Estimate:
-    return _recover("bayes", BLIND, hb.simulate(source, T, seed=1))
+def _whole_trial(name: str, hints: hb.Hints, source: hb.Network, T: float) -> hb.Estimate:
+    return _recover(name, hints, hb.simulate(source, T, seed=1))
 
 
 def large() -> Iterator[str]:
-    for d, length in ((10_000, 500), (32_768, 520)):
-        timing = timed(_whole_trial, d, length * math.log(d), on_events=False)
-        yield f"simulate and bayes, d = {d:,}, T / log d = {length}: {timing}; {_wrong(timing, d)}"
+    for name, hints in (("bayes", BLIND), ("two_stage", HINTS)):
+        for d, length in ((10_000, 500), (32_768, 520)):
+            timing = timed(partial(_whole_trial, name, hints), d, length * math.log(d), on_events=False)
+            yield f"simulate and {name}, d = {d:,}, T / log d = {length}: {timing}; {_wrong(timing, d)}"
 
 
 def shapes() -> Iterator[str]:

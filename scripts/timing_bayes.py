@@ -70,7 +70,8 @@ def drift() -> Iterator[str]:
 
 def most_events() -> Iterator[str]:
     """Just under the limit that `recover` states."""
-    yield _file_to_page(_events("drifting", 32, 550_000.0))
+    for d, T in ((32, 550_000.0), (400, 44_000.0)):
+        yield _file_to_page(_events("drifting", d, T))
 
 
 def many_cells() -> Iterator[str]:
