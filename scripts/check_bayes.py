@@ -57,7 +57,7 @@ def wild() -> Iterator[str]:
 
 
 def wild_64() -> Iterator[str]:
-    for length, trials in ((4000, 12), (32_000, 10)):
+    for length, trials in ((4000, 12), (32_000, 10), (128_000, 10)):
         yield point("wild", 64, length, trials)
     for method in ("lasso_ls", "tspe"):
         yield point("wild", 64, 10_000, 10, method)
